@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(AtomicX VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+option(ATOMICX_INCLUDE_TESTS "Configure the test suite" ON)
+
+find_package(MLIR 22.1 REQUIRED CONFIG)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+
+list(APPEND CMAKE_MODULE_PATH
+  ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+include(AddAtomicX)
+
+# TableGen reads its search path from the directory's includes.
+include_directories(include)
+include_directories(SYSTEM
+  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+
+add_subdirectory(include/atomicx)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(ATOMICX_INCLUDE_TESTS)
+  add_subdirectory(test)
+endif()

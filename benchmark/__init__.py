@@ -1,0 +1,1 @@
+"""Times the kernels in examples/ beside their peers, on a GPU."""

@@ -1,0 +1,29 @@
+# Gives a target the project's flags and its precompiled header, without which
+# each file spends ten seconds on MLIR's.
+function(atomicx_configure_target name)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-unused-parameter)
+  add_dependencies(${name} AtomicXIncGen)
+  if(NOT name STREQUAL "AtomicXPrecompiled")
+    target_precompile_headers(${name} REUSE_FROM AtomicXPrecompiled)
+  endif()
+endfunction()
+
+# add_atomicx_library(<name> <source>... [LINK_LIBS <library>...])
+function(add_atomicx_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} AtomicXUpstream)
+  atomicx_configure_target(${name})
+endfunction()
+
+# add_atomicx_tool(<name> <source>... LINK_LIBS <library>...)
+function(add_atomicx_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  # Compiled like a library, so that the same precompiled header fits.
+  add_library(${name}.objects OBJECT ${ARG_UNPARSED_ARGUMENTS})
+  atomicx_configure_target(${name}.objects)
+  target_link_libraries(${name}.objects PUBLIC ${ARG_LINK_LIBS})
+
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}.objects)
+endfunction()

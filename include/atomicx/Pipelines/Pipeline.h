@@ -1,0 +1,41 @@
+//===- Pipeline.h - From atomicx to a target dialect ------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_PIPELINES_PIPELINE_H
+#define ATOMICX_PIPELINES_PIPELINE_H
+
+#include "atomicx/Transforms/Passes.h"
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::atomicx {
+
+struct PipelineOptions {
+  /// The chip. If empty, each `gpu.module` must name its own.
+  std::string target;
+  /// Whether to combine contributions; if not, each op is legalized by itself.
+  bool optimize = true;
+  /// Whether to emit a remark at each op.
+  bool explain = false;
+  /// Whether the output keeps source locations.
+  bool lineInfo = false;
+  ImportAs importAs = ImportAs::Written;
+};
+
+/// Adds the passes that lower every `gpu.module` to the target's dialect.
+void buildPipeline(OpPassManager &modulePasses, const PipelineOptions &options);
+
+/// Registers `atomicx-pipeline` and the atomicx passes.
+void registerPasses();
+
+/// Registers atomicx and the dialects that kernels are written in.
+void registerDialects(DialectRegistry &registry);
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_PIPELINES_PIPELINE_H

@@ -1,0 +1,78 @@
+//===- Launch.h - One run of a kernel ---------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_RUNTIME_LAUNCH_H
+#define ATOMICX_RUNTIME_LAUNCH_H
+
+#include "atomicx/Pipelines/Compiler.h"
+
+#include <array>
+
+namespace mlir::atomicx {
+
+using Dim3 = std::array<uint32_t, 3>;
+
+/// Device memory that a kernel argument points to, as a copy on the host.
+struct Buffer {
+  /// What errors call it.
+  std::string name;
+  std::string bytes;
+};
+
+/// One parameter of a lowered kernel: a value's bytes, or a buffer's address.
+struct Parameter {
+  std::string bytes;
+  std::optional<size_t> buffer;
+};
+
+struct Launch {
+  std::string kernel;
+  Dim3 grid = {1, 1, 1};
+  Dim3 block = {1, 1, 1};
+  uint32_t dynamicWorkgroupMemory = 0;
+  std::vector<Parameter> parameters;
+  /// A run leaves its results here.
+  std::vector<Buffer> buffers;
+
+  /// The parameters as an array of pointers, given where each buffer lies.
+  /// They point into this object and into `addresses`.
+  std::vector<void *> getParameterPointers(MutableArrayRef<uint64_t> addresses);
+};
+
+/// Refuses a grid or a block that the target cannot launch.
+llvm::Error checkLaunch(const Launch &launch, const Target &target);
+
+/// Runs `launch` on the first CUDA device.
+llvm::Error runOnDevice(const CompiledModule &compiled, Launch &launch);
+
+struct SimulatorOptions {
+  /// Picks the schedule. Any seed but 0 also splits subgroups at random.
+  uint64_t seed = 0;
+  /// The most memory accesses and loop iterations, over all threads.
+  uint64_t maxSteps = 1'000'000'000;
+  /// Whether to find `Statistics::hottestAddress`.
+  bool countAddresses = false;
+};
+
+/// Counts of read-modify-write instructions, one for each lane that runs them.
+struct Statistics {
+  uint64_t globalAtomics = 0;
+  uint64_t workgroupAtomics = 0;
+  /// The most of `globalAtomics` that went to one address.
+  uint64_t hottestAddress = 0;
+  /// Compare-and-swaps that failed.
+  uint64_t casRetries = 0;
+};
+
+/// Runs `launch` on the CPU. Faults are reported as diagnostics in `context`,
+/// at their source locations if `compiled` has line information.
+FailureOr<Statistics> simulate(const CompiledModule &compiled, Launch &launch,
+                               const SimulatorOptions &options,
+                               MLIRContext *context);
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_RUNTIME_LAUNCH_H

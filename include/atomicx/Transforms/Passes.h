@@ -1,0 +1,33 @@
+//===- Passes.h - Target-independent passes ---------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_TRANSFORMS_PASSES_H
+#define ATOMICX_TRANSFORMS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::atomicx {
+
+/// What a program needs of its `memref` atomics.
+enum class ImportAs : uint8_t {
+  /// What upstream gives them: `acq_rel` at system scope.
+  Written,
+  /// No ordering, at device scope.
+  Relaxed,
+  /// Only the total where the result is unused, and otherwise `Relaxed`.
+  Accumulate,
+};
+
+/// The spellings of `ImportAs` on a command line.
+llvm::cl::ValuesClass getImportAsValues();
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "atomicx/Transforms/Passes.h.inc"
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_TRANSFORMS_PASSES_H

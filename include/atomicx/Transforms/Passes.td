@@ -1,0 +1,76 @@
+//===- Passes.td - Target-independent passes ---------------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_TRANSFORMS_PASSES_TD
+#define ATOMICX_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+defvar builtDialects = [
+  "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+  "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+  "::mlir::vector::VectorDialect"
+];
+
+class TargetedPass<string name> : Pass<name, "::mlir::gpu::GPUModuleOp"> {
+  list<Option> targetOptions = [
+    Option<"targetName", "target", "std::string", "",
+           "The chip, if not the one in the gpu.module's target attribute">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark at each op that says what it became and why">
+  ];
+  let options = targetOptions;
+  let dependentDialects = !listconcat(builtDialects, [
+    "::mlir::atomicx::AtomicXDialect", "::mlir::memref::MemRefDialect"]);
+}
+
+def AtomicXAttachTarget
+    : Pass<"atomicx-attach-target", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Make one chip the only target of a gpu.module";
+  let options = [Option<"targetName", "target", "std::string", "", "The chip">];
+  let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
+}
+
+def AtomicXImport : Pass<"atomicx-import"> {
+  let summary = "Turn the atomics of the memref and LLVM dialects into atomicx";
+  let description = [{
+    By default each op keeps its meaning, which for the memref ops is `acq_rel`
+    at system scope. The option `as` states that they need less.
+  }];
+  let options = [
+    Option<"as", "as", "::mlir::atomicx::ImportAs",
+           "::mlir::atomicx::ImportAs::Written",
+           "What the memref atomics need",
+           "::mlir::atomicx::getImportAsValues()">
+  ];
+  let dependentDialects = !listconcat(builtDialects,
+                                      ["::mlir::atomicx::AtomicXDialect"]);
+}
+
+def AtomicXCombine : TargetedPass<"atomicx-combine"> {
+  let summary = "Combine contributions before they reach memory";
+  let description = [{
+    Lanes of a subgroup that accumulate into one address combine their values,
+    and one of them updates memory.
+  }];
+}
+
+def AtomicXLegalize : TargetedPass<"atomicx-legalize"> {
+  let summary = "Rewrite each atomic op into ones that the target has";
+  let description = [{
+    Builds compare-and-swap loops, reaches narrow values through the word around
+    them, splits vectors, complex numbers and wide integers, and places fences.
+    What is left works on `!atomicx.address`, one instruction an op. An op that
+    the target cannot do correctly is an error.
+  }];
+}
+
+def AtomicXExpandMath : Pass<"atomicx-expand-math"> {
+  let summary = "Expand math, complex and f8 ops without a vendor library";
+  let dependentDialects = builtDialects;
+}
+
+#endif // ATOMICX_TRANSFORMS_PASSES_TD

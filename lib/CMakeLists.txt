@@ -1,0 +1,78 @@
+add_library(AtomicXUpstream INTERFACE)
+# A program with the property ATOMICX_STATIC gets upstream's archives instead of
+# its shared libraries. They are listed by path because their targets, as
+# packaged, depend on the shared ones.
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a
+  ${LLVM_LIBRARY_DIR}/libPolly*.a)
+list(FILTER archives EXCLUDE REGEX "Test|CAPI")
+set(static "$<BOOL:$<TARGET_PROPERTY:ATOMICX_STATIC>>")
+target_link_libraries(AtomicXUpstream INTERFACE
+  "$<$<NOT:${static}>:MLIR;LLVM>" "$<${static}:${archives};-l:libz.a;-l:libzstd.a>")
+
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(AtomicXPrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
+target_precompile_headers(AtomicXPrecompiled PRIVATE ../cmake/Precompiled.h)
+atomicx_configure_target(AtomicXPrecompiled)
+
+add_atomicx_library(AtomicXDialect
+  Dialect/AtomicXDialect.cpp
+  Dialect/AtomicXOps.cpp
+  Dialect/Canonicalize.cpp
+  Dialect/Properties.cpp
+)
+
+add_atomicx_library(AtomicXTarget
+  Target/NVIDIA.cpp
+  Target/Target.cpp
+  LINK_LIBS AtomicXDialect
+)
+
+add_atomicx_library(AtomicXTransforms
+  Transforms/AttachTarget.cpp
+  Transforms/Combine/Combine.cpp
+  Transforms/Combine/Subgroup.cpp
+  Transforms/Emitter.cpp
+  Transforms/Import.cpp
+  Transforms/Kinds.cpp
+  Transforms/Legalize/Expander.cpp
+  Transforms/Legalize/Legalize.cpp
+  Transforms/Legalize/Padding.cpp
+  Transforms/Legalize/Words.cpp
+  Transforms/Math/ExpandMath.cpp
+  Transforms/Math/Float8.cpp
+  Transforms/Math/Functions.cpp
+  Transforms/Math/Trigonometry.cpp
+  Transforms/Memory.cpp
+  Transforms/Strategy.cpp
+  LINK_LIBS AtomicXTarget
+)
+
+add_atomicx_library(AtomicXToNVVM
+  Conversion/NVVM/AtomicXToNVVM.cpp
+  Conversion/NVVM/KernelsToNVVM.cpp
+  Conversion/NVVM/PTX.cpp
+  LINK_LIBS AtomicXTarget
+)
+
+add_atomicx_library(AtomicXPipelines
+  Pipelines/Compiler.cpp
+  Pipelines/ExternalTool.cpp
+  Pipelines/Pipeline.cpp
+  Pipelines/Registration.cpp
+  LINK_LIBS AtomicXToNVVM AtomicXTransforms
+)
+
+add_atomicx_library(AtomicXRuntime
+  Runtime/Arguments.cpp
+  Runtime/Cuda.cpp
+  Runtime/Launch.cpp
+  Runtime/Npy.cpp
+  Runtime/Simulator/Host.cpp
+  Runtime/Simulator/Instrumenter.cpp
+  Runtime/Simulator/Machine.cpp
+  Runtime/Simulator/Memory.cpp
+  Runtime/Simulator/NVPTX.cpp
+  Runtime/Simulator/Simulator.cpp
+  LINK_LIBS AtomicXPipelines $<LINK_ONLY:Boost::context>
+)
+target_include_directories(AtomicXRuntime SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})

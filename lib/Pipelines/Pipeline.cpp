@@ -1,0 +1,78 @@
+//===- Pipeline.cpp - The order of the passes -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "atomicx/Pipelines/Pipeline.h"
+
+#include "atomicx/Conversion/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+void atomicx::buildPipeline(OpPassManager &modulePasses,
+                            const PipelineOptions &options) {
+  modulePasses.addPass(createGpuKernelOutliningPass());
+  OpPassManager &passes = modulePasses.nest<gpu::GPUModuleOp>();
+  passes.addPass(createAtomicXAttachTarget({options.target}));
+  passes.addPass(createLowerAffinePass());
+  passes.addPass(createAtomicXImport({options.importAs}));
+  // Inlining shows which memory a function's arguments point to.
+  passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  passes.addPass(createSymbolDCEPass());
+  passes.addPass(createCanonicalizerPass());
+  if (options.optimize)
+    passes.addPass(createAtomicXCombine({"", options.explain}));
+  passes.addPass(createAtomicXLegalize({"", options.explain}));
+  passes.addPass(createAtomicXExpandMath());
+
+  passes.addPass(memref::createExpandStridedMetadataPass());
+  passes.addPass(createLowerAffinePass());
+  passes.addPass(createSCFToControlFlowPass());
+  passes.addPass(createConvertAtomicXToNVVM());
+  passes.addPass(createConvertKernelsToNVVM());
+  passes.addPass(createReconcileUnrealizedCastsPass());
+  if (options.lineInfo)
+    modulePasses.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+}
+
+namespace {
+struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("The chip, if not the one that each gpu.module names")};
+  Option<bool> optimize{*this, "optimize",
+                        llvm::cl::desc("Combine contributions"),
+                        llvm::cl::init(true)};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Say what each op became and why")};
+  Option<bool> lineInfo{*this, "line-info",
+                        llvm::cl::desc("Keep source locations in the output")};
+  Option<ImportAs> importAs{
+      *this, "import-as", llvm::cl::desc("What the memref atomics need"),
+      llvm::cl::init(ImportAs::Written), getImportAsValues()};
+};
+} // namespace
+
+void atomicx::registerPasses() {
+  atomicx::registerTransformsPasses();
+  atomicx::registerConversionPasses();
+  PassPipelineRegistration<PipelineFlags>(
+      "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
+      [](OpPassManager &passes, const PipelineFlags &flags) {
+        buildPipeline(passes, {flags.target, flags.optimize, flags.explain,
+                               flags.lineInfo, flags.importAs});
+      });
+}

@@ -1,0 +1,295 @@
+//===- ExpandMath.cpp - Math with no vendor library -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "../PassDetail.h"
+#include "Functions.h"
+
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::atomicx {
+#define GEN_PASS_DEF_ATOMICXEXPANDMATH
+#include "atomicx/Transforms/Passes.h.inc"
+} // namespace mlir::atomicx
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+static bool isF8(Type type) {
+  return isa<Float8E4M3FNType, Float8E5M2Type>(getScalarType(type));
+}
+
+static bool isNarrowFloat(Type type) {
+  return isF8(type) || isa<Float16Type, BFloat16Type>(getScalarType(type));
+}
+
+static bool anyType(Operation *op, function_ref<bool(Type)> predicate) {
+  return llvm::any_of(op->getOperandTypes(), predicate) ||
+         llvm::any_of(op->getResultTypes(), predicate);
+}
+
+/// Whether `op` computes on f8 values, rather than only moving them.
+static bool computesOnF8(Operation *op) {
+  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+         !isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp>(op) &&
+         anyType(op, isF8);
+}
+
+/// Whether `op` is one that no chip has an instruction for.
+static bool isLibraryFunction(Operation *op) {
+  return isa<arith::RemFOp>(op) ||
+         (isa<math::MathDialect>(op->getDialect()) &&
+          !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
+               math::CountLeadingZerosOp, math::CountTrailingZerosOp,
+               math::CtPopOp, math::FloorOp, math::FmaOp, math::IsFiniteOp,
+               math::IsNaNOp, math::RoundEvenOp, math::RoundOp, math::SqrtOp,
+               math::TruncOp>(op));
+}
+
+/// A copy of `op` on other operands, with each result type mapped.
+static ResultRange cloneWith(Emitter &b, Operation *op, ValueRange operands,
+                             function_ref<Type(Type)> mapType) {
+  Operation *copy = op->clone();
+  copy->setOperands(operands);
+  for (Value result : copy->getResults())
+    result.setType(mapType(result.getType()));
+  return b.insert(copy)->getResults();
+}
+
+/// Computes `op` in `wide` wherever `isNarrow` holds of a type, and rounds
+/// once.
+static Values widen(Emitter &b, Operation *op,
+                    function_ref<bool(Type)> isNarrow, Type wide) {
+  Values operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(isNarrow(operand.getType()) ? b(operand).to(wide)
+                                                   : operand);
+  Values results = cloneWith(b, op, operands, [&](Type type) {
+    return isNarrow(type) ? withScalarType(type, wide) : type;
+  });
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    result = b(result).to(getScalarType(type));
+  return results;
+}
+
+static Values unroll(Emitter &b, Operation *op) {
+  auto type = cast<VectorType>(op->getResult(0).getType());
+  auto flatten = [&](Value vector) {
+    return b.unpack(b.emit<vector::ShapeCastOp>(
+        VectorType::get(type.getNumElements(), getScalarType(vector.getType())),
+        vector));
+  };
+  SmallVector<Values> operands =
+      llvm::map_to_vector(op->getOperands(), flatten);
+  SmallVector<Values> lanes(op->getNumResults());
+  for (int64_t lane : llvm::seq(type.getNumElements())) {
+    Values scalars = llvm::map_to_vector<6>(
+        operands, [&](const Values &operand) { return operand[lane]; });
+    for (OpResult result : cloneWith(b, op, scalars, getScalarType))
+      lanes[result.getResultNumber()].push_back(result);
+  }
+  Values results;
+  for (OpResult result : op->getResults())
+    results.push_back(
+        b.pack(result.getType(), lanes[result.getResultNumber()]));
+  return results;
+}
+
+static Value expandF8Conversion(Emitter &b, Operation *op) {
+  Expr source = b(op->getOperand(0));
+  auto type = cast<FloatType>(op->getResult(0).getType());
+  if (isF8(source.getType()))
+    return emitF8ToF32(source).to(type);
+  auto truncate = cast<arith::TruncFOp>(op);
+  if (truncate.getRoundingmode().value_or(
+          arith::RoundingMode::to_nearest_even) !=
+      arith::RoundingMode::to_nearest_even)
+    return {};
+  return emitRoundToF8(
+      source.getType().isF64() ? source : source.to(b.getF32Type()), type);
+}
+
+/// The functions that are short formulas in others, at any precision.
+static Value expandDerived(Emitter &b, Operation *op) {
+  Expr x = b(op->getOperand(0));
+  return TypeSwitch<Operation *, Value>(op)
+      .Case(
+          [&](arith::RemFOp rem) { return emitRemainder(x, b(rem.getRhs())); })
+      .Case(
+          [&](math::IPowIOp pow) { return emitIntegerPow(x, b(pow.getRhs())); })
+      .Case([&](math::FPowIOp pow) {
+        Type f64 = b.getF64Type();
+        return emitPow(x.to(f64), b.emit<arith::SIToFPOp>(f64, pow.getRhs()))
+            .to(x.getType());
+      })
+      .Case([&](math::IsInfOp) { return x.abs().eq(INFINITY); })
+      .Case([&](math::IsNormalOp) {
+        auto type = cast<FloatType>(x.getType());
+        APFloat least =
+            APFloat::getSmallestNormalized(type.getFloatSemantics());
+        Expr isFinite = x.abs().lt(INFINITY);
+        return isFinite & x.abs().ge(least.convertToDouble());
+      })
+      .Default(Value());
+}
+
+static Value expandF64(Emitter &b, Operation *op) {
+  Expr x = b(op->getOperand(0));
+  return TypeSwitch<Operation *, Value>(op)
+      .Case([&](math::ExpOp) { return emitExp(x); })
+      .Case(
+          [&](math::Exp2Op) { return emitPow(b.constant(x.getType(), 2), x); })
+      .Case([&](math::ExpM1Op) { return emitExpM1(x); })
+      .Case([&](math::LogOp) { return emitLog(x); })
+      .Case([&](math::Log2Op) { return emitLogInBase(x, 2); })
+      .Case([&](math::Log10Op) { return emitLogInBase(x, 10); })
+      .Case([&](math::Log1pOp) { return emitLog1p(x); })
+      .Case([&](math::PowFOp pow) { return emitPow(x, b(pow.getRhs())); })
+      .Case([&](math::CbrtOp) { return emitCbrt(x); })
+      .Case([&](math::SinOp) { return emitSin(x, 0); })
+      .Case([&](math::CosOp) { return emitSin(x, 1); })
+      .Case([&](math::TanOp) {
+        Expr sin = emitSin(x, 0);
+        return sin / emitSin(x, 1);
+      })
+      .Case([&](math::AsinOp) { return emitAtan2(x, emitOtherLeg(x)); })
+      .Case([&](math::AcosOp) { return emitAtan2(emitOtherLeg(x), x); })
+      .Case([&](math::AtanOp) {
+        return emitAtan2(x, b.constant(x.getType(), 1));
+      })
+      .Case([&](math::Atan2Op atan) { return emitAtan2(x, b(atan.getRhs())); })
+      .Case([&](math::SinhOp) { return emitSinh(x); })
+      .Case([&](math::CoshOp) { return emitCosh(x); })
+      .Case([&](math::TanhOp) { return emitTanh(x); })
+      .Case([&](math::AsinhOp) { return emitAsinh(x); })
+      .Case([&](math::AcoshOp) { return emitAcosh(x); })
+      .Case([&](math::AtanhOp) { return emitAtanh(x); })
+      .Default(Value());
+}
+
+/// Upstream's other approximations lose most digits on part of their range.
+static bool hasGoodF32Expansion(Operation *op) {
+  return isa<math::ExpOp, math::ExpM1Op, math::Log1pOp, math::TanhOp,
+             math::AsinOp, math::AcosOp, math::ErfOp, math::ErfcOp,
+             math::RsqrtOp, math::ClampFOp>(op);
+}
+
+/// One step towards basic ops; nothing if `op` is left to upstream's patterns.
+static Values expand(Emitter &b, Operation *op) {
+  auto orNothing = [](Value value) { return value ? Values{value} : Values(); };
+  if (isa<VectorType>(op->getResult(0).getType()))
+    return unroll(b, op);
+  if (isa<arith::ExtFOp, arith::TruncFOp>(op))
+    return orNothing(expandF8Conversion(b, op));
+  if (!isa<math::IsNormalOp>(op) && anyType(op, isNarrowFloat))
+    return widen(b, op, isNarrowFloat, b.getF32Type());
+  if (auto sincos = dyn_cast<math::SincosOp>(op))
+    return {b.emit<math::SinOp>(sincos.getOperand()),
+            b.emit<math::CosOp>(sincos.getOperand())};
+  if (Value derived = expandDerived(b, op))
+    return {derived};
+
+  Type type = op->getOperand(0).getType();
+  if (type.isF64())
+    return orNothing(expandF64(b, op));
+  if (type.isF32() && !hasGoodF32Expansion(op))
+    return widen(b, op, llvm::IsaPred<Float32Type>, b.getF64Type());
+  return {};
+}
+
+static bool needsExpansion(Operation *op) {
+  return op->getDialect() && (computesOnF8(op) || isLibraryFunction(op));
+}
+
+namespace {
+struct ExpandPattern : RewritePattern {
+  explicit ExpandPattern(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (!needsExpansion(op))
+      return failure();
+    Emitter b(op, rewriter.getListener());
+    Values results = expand(b, op);
+    if (results.empty())
+      return failure();
+    rewriter.replaceOp(op, results);
+    return success();
+  }
+};
+
+struct ExpandMathPass : atomicx::impl::AtomicXExpandMathBase<ExpandMathPass> {
+  using Base::Base;
+
+  static bool isComplexArithmetic(Operation *op) {
+    return isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) &&
+           !isa<complex::CreateOp, complex::ReOp, complex::ImOp,
+                complex::ConstantOp, complex::BitcastOp>(op);
+  }
+
+  LogicalResult expandComplex() {
+    SmallVector<Operation *> ops;
+    getOperation()->walk([&](Operation *op) {
+      if (!isComplexArithmetic(op) || !anyType(op, isNarrowFloat))
+        return;
+      Emitter b(op);
+      op->replaceAllUsesWith(widen(b, op, isNarrowFloat, b.getF32Type()));
+      op->erase();
+    });
+    getOperation()->walk([&](Operation *op) {
+      if (isComplexArithmetic(op))
+        ops.push_back(op);
+    });
+
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal(
+        [](Operation *op) { return !isComplexArithmetic(op); });
+    RewritePatternSet patterns(&getContext());
+    populateComplexToStandardConversionPatterns(patterns);
+    return applyPartialConversion(ops, target, std::move(patterns));
+  }
+
+  LogicalResult expandReal() {
+    RewritePatternSet patterns(&getContext());
+    patterns.add<ExpandPattern>(&getContext());
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
+    populateMathPolynomialApproximationPatterns(
+        patterns, [](StringRef name) { return name != "math.rsqrt"; });
+
+    SmallVector<Operation *> ops;
+    getOperation()->walk([&](Operation *op) {
+      if (needsExpansion(op) ||
+          isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
+        ops.push_back(op);
+    });
+    return applyOpPatternsGreedily(
+        ops, std::move(patterns),
+        GreedyRewriteConfig().setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
+  }
+
+  void runOnOperation() override {
+    if (failed(expandComplex()) || failed(expandReal()))
+      return signalPassFailure();
+    getOperation()->walk([&](Operation *op) {
+      if (!needsExpansion(op))
+        return;
+      emitError(op->getLoc())
+          << "atomicx has no expansion of " << op->getName() << " on "
+          << op->getOperand(0).getType()
+          << (isa<arith::TruncFOp>(op) ? " with that rounding mode"
+                                       : "; compute it in f32");
+      signalPassFailure();
+    });
+  }
+};
+} // namespace

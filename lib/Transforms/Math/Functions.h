@@ -1,0 +1,52 @@
+//===- Functions.h - Float functions from basic ops -------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_LIB_TRANSFORMS_MATH_FUNCTIONS_H
+#define ATOMICX_LIB_TRANSFORMS_MATH_FUNCTIONS_H
+
+#include "../Emitter.h"
+
+namespace mlir::atomicx {
+
+/// Widens an f8E4M3FN or f8E5M2 to f32.
+Expr emitF8ToF32(Expr value);
+/// Rounds an f32 or f64 to the nearest even `type`, f8E4M3FN or f8E5M2.
+/// Overflow gives NaN or infinity.
+Expr emitRoundToF8(Expr value, FloatType type);
+
+/// C's `fmod`, exactly.
+Expr emitRemainder(Expr x, Expr y);
+/// `math.ipowi`.
+Expr emitIntegerPow(Expr base, Expr exponent);
+
+Expr emitFma(Expr x, Expr::Operand y, Expr::Operand z);
+/// The polynomial in `x` with coefficients `term(0)` to `term(degree)`.
+Expr emitPolynomial(Expr x, int degree, function_ref<double(int)> term);
+
+// These take f64, for which upstream has no approximations, and follow C at
+// zeros, infinities and NaN.
+Expr emitExp(Expr x);
+Expr emitExpM1(Expr x);
+Expr emitLog(Expr x);
+Expr emitLog1p(Expr x);
+Expr emitLogInBase(Expr x, double base);
+Expr emitPow(Expr x, Expr y);
+Expr emitCbrt(Expr x);
+/// sin(x + quarterTurns * pi / 2).
+Expr emitSin(Expr x, int quarterTurns);
+Expr emitAtan2(Expr y, Expr x);
+/// sqrt(1 - x^2).
+Expr emitOtherLeg(Expr x);
+Expr emitSinh(Expr x);
+Expr emitCosh(Expr x);
+Expr emitTanh(Expr x);
+Expr emitAsinh(Expr x);
+Expr emitAcosh(Expr x);
+Expr emitAtanh(Expr x);
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_LIB_TRANSFORMS_MATH_FUNCTIONS_H

@@ -1,0 +1,40 @@
+# REQUIRES: numpy, ptxas
+# RUN: %python %s
+"""ptxas takes every cell on every chip, and the refusals are just those listed."""
+
+import re
+
+from harness import matrix
+from harness.case import module
+from harness.tools import ToolError, compile_source
+
+
+def refusal(source, target):
+    try:
+        compile_source(source, target, "--emit=llvm")
+    except ToolError as error:
+        return str(error)
+    raise AssertionError(f"{target} compiles:\n{source}")
+
+
+targets = re.findall(r"sm_\d+", refusal("", "none"))
+assert targets[0] == "sm_75" and targets[-1] == "sm_120"
+core = list(matrix.core_cells())
+assert sum(cell.op != "accumulate" for cell in core) == 138
+assert not any(cell.is_refused_on("sm_90") for cell in core)
+
+for target in targets:
+    # The other cells take long, so they go to one chip of each table row's era.
+    cells = core + list(matrix.other_cells()) * (target in ("sm_75", "sm_90"))
+    kernels = []
+    for cell in cells:
+        if cell.is_refused_on(target):
+            message = refusal(module(matrix.cell_kernel(cell, "global")), target)
+            assert f"{target} cannot do {cell.op}" in message, message
+            assert "no 128-bit compare-and-swap; use sm_90 or later" in message, message
+            continue
+        for space in matrix.SPACES:
+            kernels.append(matrix.cell_kernel(cell, space, f"k{len(kernels)}"))
+    cubin, _ = compile_source(module(*kernels), target)
+    assert cubin.startswith(b"\x7fELF")
+    print(target, len(kernels), "kernels")

@@ -1,0 +1,127 @@
+//===- MockCuda.cpp - A driver that knows one kernel ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+// It checks how a launcher calls the driver, and runs examples/scatter-add.mlir
+// by reading the parameters as the real kernel does. MOCK_CUDA_FAIL names a
+// call that should fail.
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+static constexpr int invalidValue = 1;
+static std::map<uint64_t, std::vector<char>> allocations;
+static void *currentContext = nullptr;
+
+static int status(std::string_view call, bool isValid) {
+  const char *failing = std::getenv("MOCK_CUDA_FAIL");
+  return isValid && (!failing || call != failing) ? 0 : invalidValue;
+}
+
+static bool holds(uint64_t address, size_t size) {
+  return allocations.count(address) && size <= allocations[address].size();
+}
+
+template <typename T>
+static T *getMemRef(void **parameters, size_t index) {
+  auto word = [&](size_t field) {
+    return *static_cast<uint64_t *>(parameters[5 * index + field]);
+  };
+  bool isValid = word(0) == word(1) && word(2) == 0 && word(4) == 1 &&
+                 holds(word(1), word(3) * sizeof(T));
+  return isValid ? reinterpret_cast<T *>(allocations[word(1)].data()) : nullptr;
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int cuInit(unsigned flags) { return status(__func__, flags == 0); }
+
+int cuGetErrorString(int, const char **text) {
+  *text = "invalid argument";
+  return 0;
+}
+
+int cuDeviceGet(int *device, int ordinal) {
+  *device = ordinal;
+  return status(__func__, ordinal == 0);
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int) {
+  *value = attribute == 75 ? 9 : 0;
+  return status(__func__, attribute == 75 || attribute == 76);
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int) {
+  *context = &allocations;
+  return status(__func__, true);
+}
+
+int cuDevicePrimaryCtxRelease_v2(int) { return 0; }
+
+int cuCtxSetCurrent(void *context) {
+  currentContext = context;
+  return status(__func__, context == &allocations);
+}
+
+int cuModuleLoadData(void **module, const char *image) {
+  *module = &allocations;
+  bool isImage = std::strncmp(image, "\177ELF", 4) == 0 ||
+                 std::strstr(image, ".entry scatter_add");
+  return status(__func__, currentContext && isImage);
+}
+
+int cuModuleGetFunction(void **function, void *module, const char *name) {
+  *function = module;
+  return status(__func__, std::string_view(name) == "scatter_add");
+}
+
+int cuMemAlloc_v2(uint64_t *address, size_t size) {
+  static uint64_t next = 0;
+  *address = ++next << 40;
+  allocations[*address].resize(size);
+  return status(__func__, size > 0 && size % 4 == 0);
+}
+
+int cuMemFree_v2(uint64_t address) {
+  return status(__func__, allocations.erase(address));
+}
+
+int cuMemcpyHtoD_v2(uint64_t device, const void *host, size_t size) {
+  if (holds(device, size))
+    std::memcpy(allocations[device].data(), host, size);
+  return status(__func__, holds(device, size));
+}
+
+int cuMemcpyDtoH_v2(void *host, uint64_t device, size_t size) {
+  if (holds(device, size))
+    std::memcpy(host, allocations[device].data(), size);
+  return status(__func__, holds(device, size));
+}
+
+int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
+                   unsigned gridZ, unsigned blockX, unsigned blockY,
+                   unsigned blockZ, unsigned sharedBytes, void *stream,
+                   void **parameters, void **extra) {
+  auto *out = getMemRef<float>(parameters, 0);
+  auto *indices = getMemRef<int32_t>(parameters, 1);
+  auto *values = getMemRef<float>(parameters, 2);
+  if (!function || !out || !indices || !values || gridX == 0 || blockX == 0 ||
+      gridY * gridZ * blockY * blockZ != 1 || sharedBytes || stream || extra)
+    return invalidValue;
+  uint64_t count = *static_cast<uint64_t *>(parameters[8]);
+  for (uint64_t i = 0; i < count; ++i)
+    out[indices[i]] += values[i];
+  return status(__func__, true);
+}
+
+int cuCtxSynchronize() { return status(__func__, true); }
+}
+// NOLINTEND(readability-identifier-naming)

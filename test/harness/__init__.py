@@ -1,0 +1,1 @@
+"""Generates kernels, runs them, and checks the results against NumPy."""

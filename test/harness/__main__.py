@@ -1,0 +1,44 @@
+"""Runs suites in the simulator or on a GPU."""
+
+import argparse
+import os
+import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .cubins import CubinRunner, Store
+from .suites import SUITES, run_cases
+from .tools import ToolRunner
+
+parser = argparse.ArgumentParser(prog="python -m harness", description=__doc__)
+parser.add_argument("suites", nargs="+", choices=["all", *SUITES])
+parser.add_argument("--target", default="sm_90")
+parser.add_argument("--seed", type=int, default=1, help="for the inputs and the schedule")
+parser.add_argument("--only", default="", help="a pattern for the names of the cases")
+parser.add_argument("-O0", dest="flags", action="append_const", const="-O0", default=[])
+mode = parser.add_mutually_exclusive_group()
+mode.add_argument("--device", action="store_true", help="run on the GPU with atomicx-run")
+mode.add_argument("--compile-to", type=Path, help="only fill a folder with cubins")
+mode.add_argument("--cubins", type=Path, help="run such a folder on the GPU")
+args = parser.parse_args()
+
+cases = (
+    case
+    for suite in (SUITES if "all" in args.suites else args.suites)
+    for case in SUITES[suite](args.target, args.seed)
+    if re.search(args.only, case.name)
+)
+
+if args.compile_to:
+    store = Store(args.compile_to, args.target)
+    jobs = [(case.source, flags + case.flags) for case in cases for flags in [[], ["-O0"]]]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda job: store.add(*job), jobs))
+    sys.exit()
+
+if args.cubins:
+    runner = CubinRunner(Store(args.cubins, args.target), args.flags)
+else:
+    runner = ToolRunner(args.target, args.flags, None if args.device else args.seed)
+sys.exit(0 if run_cases(cases, runner) else 1)

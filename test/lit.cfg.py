@@ -1,0 +1,41 @@
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+source = Path(__file__).parent
+build = Path(config.build_root)
+
+config.name = "atomicx"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["harness", "Inputs", "lit.cfg.py"]
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test")
+
+folders = [build / "bin", Path(config.python).parent, config.llvm_tools, os.environ["PATH"]]
+path = os.pathsep.join(map(str, folders))
+config.environment |= {"PATH": path, "PYTHONPATH": f"{source}{os.pathsep}{source.parent}"}
+config.substitutions += [
+    ("%python", shlex.quote(config.python)),
+    ("%root", shlex.quote(str(source.parent))),
+    ("%mlir-includes", shlex.join(f"-I{folder}" for folder in config.mlir_includes)),
+    ("%with-mock-cuda", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test/mock'))}"),
+]
+
+
+def require(feature, present, package):
+    if present:
+        config.available_features.add(feature)
+        return
+    report = lit_config.fatal if os.environ.get("CI") else lit_config.note
+    report(f"tests that need {feature} are unsupported; run scripts/test or pip install {package}")
+
+
+require("ptxas", shutil.which("ptxas", path=path), "nvidia-cuda-nvcc")
+require("nvdisasm", shutil.which("nvdisasm", path=path), "nvidia-cuda-nvdisasm")
+imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)
+require("numpy", imports.returncode == 0, "numpy ml_dtypes")

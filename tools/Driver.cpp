@@ -1,0 +1,161 @@
+//===- Driver.cpp - What the compiler and the runner share ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+
+#include "atomicx/Target/Target.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/FileUtilities.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::atomicx;
+namespace cl = llvm::cl;
+namespace fs = llvm::sys::fs;
+
+cl::OptionCategory &atomicx::getToolCategory() {
+  static cl::OptionCategory category("atomicx options");
+  return category;
+}
+
+static cl::opt<std::string> inputPath(cl::Positional, cl::Required,
+                                      cl::desc("<input.mlir>"),
+                                      cl::cat(getToolCategory()));
+static cl::opt<std::string>
+    targetName("target", cl::value_desc("chip"),
+               cl::desc("The chip, such as sm_90, if not the one that the "
+                        "gpu.module names"),
+               cl::cat(getToolCategory()));
+static cl::opt<bool>
+    unoptimized("O0", cl::desc("Legalize each op by itself; combine nothing"),
+                cl::cat(getToolCategory()));
+static cl::opt<bool> explain("explain",
+                             cl::desc("Say what each op became and why"),
+                             cl::cat(getToolCategory()));
+static cl::opt<ImportAs> importAs("import-as",
+                                  cl::desc("What the memref atomics need"),
+                                  cl::init(ImportAs::Written),
+                                  getImportAsValues(),
+                                  cl::cat(getToolCategory()));
+
+LogicalResult atomicx::report(llvm::Error error) {
+  if (!error)
+    return success();
+  llvm::WithColor::error() << toString(std::move(error)) << '\n';
+  return failure();
+}
+
+/// Opens the input, without the byte order mark that some editors write.
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> openInput() {
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(inputPath, &problem);
+  if (!file)
+    return llvm::createStringError(problem);
+  StringRef text = file->getBuffer();
+  if (text.consume_front("\xef\xbb\xbf"))
+    return llvm::MemoryBuffer::getMemBufferCopy(text,
+                                                file->getBufferIdentifier());
+  return file;
+}
+
+int atomicx::runTool(
+    int argc, char **argv, StringRef overview,
+    function_ref<LogicalResult(ModuleOp, PipelineOptions)> action) {
+  llvm::InitLLVM init(argc, argv);
+  // The back end gives up this way on code that it cannot compile.
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    llvm::WithColor::error() << "LLVM cannot go on: " << reason << '\n';
+    std::_Exit(EXIT_FAILURE);
+  });
+  registerPassManagerCLOptions();
+  cl::HideUnrelatedOptions(getToolCategory());
+  cl::ParseCommandLineOptions(argc, argv, overview);
+  if (!targetName.empty() &&
+      failed(report(Target::lookup(targetName).takeError())))
+    return EXIT_FAILURE;
+
+  auto input = openInput();
+  if (failed(report(input.takeError())))
+    return EXIT_FAILURE;
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(*input), SMLoc());
+
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return EXIT_FAILURE;
+
+  PipelineOptions options;
+  options.target = targetName;
+  options.optimize = !unoptimized;
+  options.explain = explain;
+  options.importAs = importAs;
+  return failed(action(*module, options)) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static llvm::Error writeTo(llvm::raw_fd_ostream &stream, StringRef path,
+                           StringRef contents) {
+  stream << contents;
+  stream.flush();
+  std::error_code error = stream.error();
+  stream.clear_error();
+  return error ? llvm::createFileError(path, error) : llvm::Error::success();
+}
+
+llvm::Error
+atomicx::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) {
+  SmallVector<std::pair<fs::TempFile, std::string>> staged;
+  llvm::scope_exit discard([&] {
+    for (auto &[file, path] : staged)
+      consumeError(file.discard());
+  });
+
+  for (const auto &[path, contents] : files) {
+    // A pipe or a device cannot be replaced, only written to.
+    if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
+      std::error_code error;
+      llvm::raw_fd_ostream stream(path, error);
+      if (error)
+        return llvm::createFileError(path, error);
+      if (llvm::Error problem = writeTo(stream, path, contents))
+        return problem;
+      continue;
+    }
+    if (fs::equivalent(path, inputPath))
+      return llvm::createStringError("the output '" + path +
+                                     "' would overwrite the input");
+    SmallString<128> resolved;
+    if (fs::real_path(path, resolved))
+      resolved = path;
+    SmallString<128> model = llvm::sys::path::parent_path(resolved);
+    llvm::sys::path::append(model, ".atomicx-%%%%%%%%");
+    llvm::Expected<fs::TempFile> file = fs::TempFile::create(model);
+    if (!file)
+      return llvm::createFileError(path, file.takeError());
+    llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
+    staged.emplace_back(std::move(*file), resolved);
+    if (llvm::Error problem = writeTo(stream, path, contents))
+      return problem;
+  }
+
+  while (!staged.empty()) {
+    auto [file, path] = staged.pop_back_val();
+    if (llvm::Error error = file.keep(path))
+      return llvm::createFileError(path, std::move(error));
+  }
+  return llvm::Error::success();
+}

@@ -1,0 +1,63 @@
+//===- atomicx-compile.cpp - Compile kernels for a chip -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+
+using namespace mlir;
+using namespace mlir::atomicx;
+namespace cl = llvm::cl;
+
+namespace {
+enum class Output : uint8_t { Binary, Assembly, LLVM };
+} // namespace
+
+static cl::opt<std::string> outputPath("o", cl::value_desc("file"),
+                                       cl::desc("The output file"),
+                                       cl::init("-"),
+                                       cl::cat(getToolCategory()));
+static cl::opt<Output>
+    output("emit", cl::desc("What to write"), cl::init(Output::Binary),
+           cl::values(clEnumValN(Output::Binary, "binary", "A cubin (default)"),
+                      clEnumValN(Output::Assembly, "asm", "PTX"),
+                      clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
+           cl::cat(getToolCategory()));
+static cl::opt<bool> lineInfo("line-info",
+                              cl::desc("Keep source locations in the output"),
+                              cl::cat(getToolCategory()));
+
+static llvm::Expected<std::string> emit(const CompiledModule &compiled) {
+  if (output == Output::Binary)
+    return compiled.emitBinary();
+  if (output == Output::Assembly)
+    return compiled.emitAssembly();
+  std::string text;
+  llvm::raw_string_ostream(text) << compiled.getLLVMModule();
+  return text;
+}
+
+static LogicalResult compile(ModuleOp module, PipelineOptions options) {
+  if (output == Output::Binary && outputPath == "-" &&
+      llvm::sys::Process::StandardOutIsDisplayed())
+    return report(llvm::createStringError(
+        "not writing a binary to a terminal; pass -o FILE or --emit=asm"));
+
+  options.lineInfo = lineInfo;
+  FailureOr<CompiledModule> compiled = CompiledModule::compile(module, options);
+  if (failed(compiled))
+    return failure();
+  llvm::Expected<std::string> contents = emit(*compiled);
+  if (!contents)
+    return report(contents.takeError());
+  return report(writeFiles({{outputPath, std::move(*contents)}}));
+}
+
+int main(int argc, char **argv) {
+  return runTool(argc, argv, "Compiles the kernels of a gpu.module\n", compile);
+}
