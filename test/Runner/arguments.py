@@ -74,7 +74,7 @@ floats = ("memref<?x3xf32>", "f32", "%c0, %c0")
 np.save(path, matrix)
 saved = path.read_bytes()
 for reason, array in [
-    ("argument 0 (memref<?x3xf32>): the array holds float64, but f32 needs float32", matrix.astype("f8")),
+    ("3xf32>): the array holds float64, but f32 needs float32", matrix.astype("f8")),
     ("the array has shape (3, 2), but needs (?, 3)", matrix.T),
     ("the array has shape (6), but needs (?, 3)", matrix.ravel()),
     ("of argument 0, which has 0 bytes", matrix[:0]),

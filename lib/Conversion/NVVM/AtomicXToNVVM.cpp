@@ -94,6 +94,8 @@ struct Lowering : ConvertOpToLLVMPattern<OpT> {
   }
 };
 
+} // namespace
+
 template <>
 Value Lowering<FenceOp>::lower(FenceOp op, Adaptor,
                                ImplicitLocOpBuilder &b) const {
@@ -173,8 +175,6 @@ Value Lowering<SyncLanesOp>::lower(SyncLanesOp, Adaptor adaptor,
   NVVM::SyncWarpOp::create(b, adaptor.getLanes());
   return {};
 }
-
-} // namespace
 
 void atomicx::populateAtomicXToNVVMConversionPatterns(
     LLVMTypeConverter &converter, RewritePatternSet &patterns,

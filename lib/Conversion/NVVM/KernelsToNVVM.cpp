@@ -61,8 +61,7 @@ static LogicalResult decompose(gpu::GPUModuleOp module) {
   SmallVector<Operation *> ops;
   module.getBodyRegion().walk([&](Operation *op) {
     if (isa_and_nonnull<gpu::GPUDialect, vector::VectorDialect>(
-            op->getDialect()) &&
-        !isa<gpu::GPUFuncOp>(op))
+            op->getDialect()))
       ops.push_back(op);
   });
   return applyOpPatternsGreedily(

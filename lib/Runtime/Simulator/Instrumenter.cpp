@@ -28,7 +28,7 @@ using namespace mlir::atomicx::sim;
 
 static constexpr unsigned workgroupAddressSpace = 3;
 /// What NVIDIA's chips give a thread.
-static constexpr uint64_t maxPrivateBytes = 512 * 1024;
+static constexpr uint64_t maxPrivateBytes = 512 << 10;
 
 static std::optional<uint64_t> getPrivateSize(const llvm::Value *object) {
   const auto *alloca = dyn_cast<llvm::AllocaInst>(object);
