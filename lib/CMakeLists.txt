@@ -29,8 +29,17 @@ add_atomicx_library(AtomicXTarget
 
 add_atomicx_library(AtomicXTransforms
   Transforms/AttachTarget.cpp
+  Transforms/CheckKernels.cpp
   Transforms/Combine/Combine.cpp
+  Transforms/Combine/Contribution.cpp
+  Transforms/Combine/Deferral.cpp
+  Transforms/Combine/Indices.cpp
+  Transforms/Combine/Lanes.cpp
+  Transforms/Combine/Neighbors.cpp
+  Transforms/Combine/Plan.cpp
+  Transforms/Combine/Registers.cpp
   Transforms/Combine/Subgroup.cpp
+  Transforms/Combine/Table.cpp
   Transforms/Emitter.cpp
   Transforms/Import.cpp
   Transforms/Kinds.cpp

@@ -48,6 +48,15 @@ static cl::opt<ImportAs> importAs("import-as",
                                   getImportAsValues(),
                                   cl::cat(getToolCategory()));
 
+static cl::opt<bool> assumeDeviceLocal(
+    "assume-device-local",
+    cl::desc("Promise that every atomic is on the device's own memory"),
+    cl::cat(getToolCategory()));
+static cl::opt<uint32_t> workgroupBudget(
+    "workgroup-budget", cl::value_desc("bytes"),
+    cl::desc("The workgroup memory that partial totals may take"),
+    cl::cat(getToolCategory()));
+
 LogicalResult atomicx::report(llvm::Error error) {
   if (!error)
     return success();
@@ -104,6 +113,9 @@ int atomicx::runTool(
   options.optimize = !unoptimized;
   options.explain = explain;
   options.importAs = importAs;
+  options.assumeDeviceLocal = assumeDeviceLocal;
+  if (workgroupBudget.getNumOccurrences() > 0)
+    options.workgroupBudget = workgroupBudget;
   return failed(action(*module, options)) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -139,8 +151,13 @@ atomicx::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) {
       return llvm::createStringError("the output '" + path +
                                      "' would overwrite the input");
     SmallString<128> resolved;
-    if (fs::real_path(path, resolved))
+    if (fs::real_path(path, resolved)) {
       resolved = path;
+      fs::make_absolute(resolved);
+      llvm::sys::path::remove_dots(resolved);
+    }
+    if (llvm::is_contained(llvm::make_second_range(staged), resolved))
+      return llvm::createStringError("two outputs would go to '" + path + "'");
     SmallString<128> model = llvm::sys::path::parent_path(resolved);
     llvm::sys::path::append(model, ".atomicx-%%%%%%%%");
     llvm::Expected<fs::TempFile> file = fs::TempFile::create(model);

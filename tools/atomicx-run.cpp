@@ -6,6 +6,7 @@
 
 #include "Driver.h"
 #include "atomicx/Runtime/Arguments.h"
+#include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Support/FileSystem.h"
@@ -72,7 +73,8 @@ static llvm::Expected<Launch> parseLaunch() {
                                      " needs --simulate");
   Launch launch;
   launch.kernel = kernelName;
-  launch.dynamicWorkgroupMemory = dynamicMemory;
+  launch.dynamicWorkgroupMemory =
+      llvm::alignTo(uint64_t(dynamicMemory), wordSize);
   if (llvm::Error error = parseSize(grid, launch.grid))
     return error;
   if (llvm::Error error = parseSize(block, launch.block))
@@ -136,7 +138,8 @@ static LogicalResult run(ModuleOp module, PipelineOptions options) {
 
 int main(int argc, char **argv) {
   // LLVM has an option of this name, which a release build cannot use.
-  cl::getRegisteredOptions()["stats"]->removeArgument();
+  if (cl::Option *taken = cl::getRegisteredOptions().lookup("stats"))
+    taken->removeArgument();
   statisticsPath.setArgStr("stats");
   return runTool(argc, argv, "Runs a kernel on a GPU, or in the simulator\n",
                  run);

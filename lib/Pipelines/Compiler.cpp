@@ -10,7 +10,6 @@
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Pass/PassManager.h"
@@ -27,14 +26,15 @@ using namespace mlir::atomicx;
 
 FailureOr<gpu::GPUModuleOp> atomicx::findKernels(ModuleOp module) {
   PassManager passes(module.getContext());
-  passes.addPass(createGpuKernelOutliningPass());
+  buildOutliningPipeline(passes);
   if (failed(passes.run(module)))
     return failure();
   auto modules = module.getOps<gpu::GPUModuleOp>();
   if (llvm::hasSingleElement(modules))
     return *modules.begin();
-  return emitError(module.getLoc())
-         << "expected one gpu.module that holds the kernels, but found "
+  return emitError(modules.empty() ? module.getLoc()
+                                   : (*std::next(modules.begin())).getLoc())
+         << "expected one gpu.module or gpu.launch, but found "
          << llvm::range_size(modules);
 }
 
@@ -74,8 +74,10 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
     return failure();
 
   CompiledModule result(*Target::resolve(kernels));
-  result.machine =
-      createMachine(cast<NVVM::NVVMTargetAttr>(kernels.getTargetsAttr()[0]));
+  auto attrs = kernels.getTargetsAttr().getAsRange<NVVM::NVVMTargetAttr>();
+  result.machine = createMachine(*llvm::find_if(attrs, [&](auto attr) {
+    return attr.getChip().starts_with(result.target.name);
+  }));
   result.module = translateModuleToLLVMIR(kernels, *result.context);
   if (!result.module)
     return failure();
@@ -108,5 +110,5 @@ llvm::Expected<std::string> CompiledModule::emitBinary() const {
       "ptxas", "ATOMICX_PTXAS",
       "install it with 'pip install nvidia-cuda-nvcc', or use "
       "--emit=asm for PTX"};
-  return ptxas.run({"--gpu-name", target.name}, *ptx);
+  return ptxas.run({"--gpu-name", machine->getTargetCPU()}, *ptx);
 }

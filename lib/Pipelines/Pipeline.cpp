@@ -11,6 +11,7 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -22,20 +23,35 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
+void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
+  modulePasses.addPass(createGpuLaunchSinkIndexComputationsPass());
+  modulePasses.addPass(createGpuKernelOutliningPass());
+}
+
 void atomicx::buildPipeline(OpPassManager &modulePasses,
                             const PipelineOptions &options) {
-  modulePasses.addPass(createGpuKernelOutliningPass());
+  buildOutliningPipeline(modulePasses);
   OpPassManager &passes = modulePasses.nest<gpu::GPUModuleOp>();
-  passes.addPass(createAtomicXAttachTarget({options.target}));
+  if (!options.target.empty())
+    passes.addPass(createAtomicXAttachTarget({options.target}));
   passes.addPass(createLowerAffinePass());
-  passes.addPass(createAtomicXImport({options.importAs}));
+  passes.addPass(
+      createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
+  passes.addPass(createAtomicXCheckKernels());
   // Inlining shows which memory a function's arguments point to.
   passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createCanonicalizerPass());
-  if (options.optimize)
-    passes.addPass(createAtomicXCombine({"", options.explain}));
+  if (options.optimize) {
+    // Combining knows equal and invariant addresses by their values.
+    passes.addPass(createLoopInvariantCodeMotionPass());
+    passes.addPass(createCSEPass());
+    passes.addPass(
+        createAtomicXCombine({"", options.explain, options.workgroupBudget}));
+  }
   passes.addPass(createAtomicXLegalize({"", options.explain}));
+  passes.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
   passes.addPass(createAtomicXExpandMath());
 
   passes.addPass(memref::createExpandStridedMetadataPass());
@@ -63,6 +79,13 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<ImportAs> importAs{
       *this, "import-as", llvm::cl::desc("What the memref atomics need"),
       llvm::cl::init(ImportAs::Written), getImportAsValues()};
+  Option<bool> assumeDeviceLocal{
+      *this, "assume-device-local",
+      llvm::cl::desc("Mark every atomic op device_local")};
+  Option<int64_t> workgroupBudget{
+      *this, "workgroup-budget",
+      llvm::cl::desc("Bytes of workgroup memory for partial totals"),
+      llvm::cl::init(-1)};
 };
 } // namespace
 
@@ -73,6 +96,7 @@ void atomicx::registerPasses() {
       "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
       [](OpPassManager &passes, const PipelineFlags &flags) {
         buildPipeline(passes, {flags.target, flags.optimize, flags.explain,
-                               flags.lineInfo, flags.importAs});
+                               flags.lineInfo, flags.importAs,
+                               flags.assumeDeviceLocal, flags.workgroupBudget});
       });
 }

@@ -290,8 +290,10 @@ atomicx::bindArguments(gpu::GPUModuleOp kernels,
 
   ArrayRef<Type> types = kernel->getArgumentTypes();
   if (types.size() != arguments.size())
-    return makeError("kernel '{0}' takes {1} arguments, but got {2}",
-                     launch.kernel, types.size(), arguments.size());
+    return makeError(
+        "kernel '{0}' takes {1} arguments, but got {2}; their types are ({3})",
+        launch.kernel, types.size(), arguments.size(),
+        llvm::iterator_range(types));
   Binder binder(launch);
   for (auto [index, type, text] : llvm::enumerate(types, arguments))
     if (llvm::Error error = binder.bind(index, type, text))

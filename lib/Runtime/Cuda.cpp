@@ -80,7 +80,7 @@ static llvm::Error launchKernel(Driver &driver, const std::string &ptx,
   void *defaultStream = nullptr;
   void **noExtras = nullptr;
   driver("cuLaunchKernel", function, gridX, gridY, gridZ, blockX, blockY,
-         blockZ, launch.dynamicWorkgroupMemory, defaultStream,
+         blockZ, unsigned(launch.dynamicWorkgroupMemory), defaultStream,
          launch.getParameterPointers(addresses).data(), noExtras);
   driver("cuCtxSynchronize");
   for (auto [buffer, address] : llvm::zip_equal(launch.buffers, addresses))

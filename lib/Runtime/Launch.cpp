@@ -31,8 +31,8 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
     if (value <= limit)
       return llvm::Error::success();
     return llvm::createStringError(
-        llvm::formatv("{0} is {1}, but {2} allows up to {3}", what, value,
-                      target.name, limit));
+        llvm::formatv("{0} is {1}, but a launch on {2} may have up to {3}",
+                      what, value, target.name, limit));
   };
   const Target::Family &limits = target.family;
   for (auto [dim, name] : llvm::enumerate(StringRef("xyz"))) {

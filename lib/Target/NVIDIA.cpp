@@ -46,6 +46,7 @@ static constexpr Target::Family nvidia = {
   /*maxLoadStoreSize=*/16,
   /*narrowestScope=*/Scope::Workgroup,
   /*workgroupMemory=*/49152,
+  /*tableBudget=*/32768,
   /*maxGrid=*/{0x7fffffff, 65535, 65535},
   /*maxBlock=*/{1024, 1024, 64},
 };

@@ -12,45 +12,48 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
-llvm::Expected<const Target &> Target::lookup(StringRef name) {
-  SmallVector<StringRef> names;
-  for (const Target &target : getAll()) {
-    if (target.name == name)
-      return target;
-    names.push_back(target.name);
-  }
-  std::string cause =
-      name.empty() ? "no target given" : "unknown target '" + name.str() + "'";
-  return llvm::createStringError(cause + "; the targets are " +
-                                 llvm::join(names, ", "));
+static std::string listTargets() {
+  auto names = llvm::map_range(
+      Target::getAll(), [](const Target &target) { return target.name; });
+  return "the targets are " + llvm::join(names, ", ");
 }
 
-static const Target *lookupAt(Location loc, StringRef name) {
-  llvm::Expected<const Target &> target = Target::lookup(name);
-  if (target)
-    return &*target;
-  emitError(loc) << toString(target.takeError());
+llvm::Expected<const Target &> Target::lookup(StringRef name) {
+  for (const Target &target : getAll())
+    if (target.name == name)
+      return target;
+  return llvm::createStringError("unknown target '" + name + "'; " +
+                                 listTargets());
+}
+
+const Target *Target::fromAttr(Attribute attr) {
+  // The variants sm_90a and sm_100f have the atomics of their base chip.
+  if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr))
+    for (const Target &target : getAll())
+      if (target.name == nvvm.getChip().rtrim("af"))
+        return &target;
   return nullptr;
 }
 
 const Target *Target::resolve(gpu::GPUModuleOp module, StringRef name) {
-  if (!name.empty())
-    return lookupAt(module.getLoc(), name);
+  if (!name.empty()) {
+    llvm::Expected<const Target &> target = lookup(name);
+    if (target)
+      return &*target;
+    emitError(module.getLoc()) << toString(target.takeError());
+    return nullptr;
+  }
 
   // One body serves all of the module's targets, so the oldest decides.
   const Target *oldest = nullptr;
   for (Attribute attr :
        module.getTargets().value_or(ArrayAttr::get(module.getContext(), {}))) {
-    auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr);
-    if (!nvvm) {
-      emitError(module.getLoc()) << "atomicx cannot compile for " << attr;
+    const Target *target = fromAttr(attr);
+    if (!target) {
+      emitError(module.getLoc())
+          << "unknown target " << attr << "; " << listTargets();
       return nullptr;
     }
-    // The variants sm_90a and sm_100f have the atomics of their base chip.
-    const Target *target =
-        lookupAt(module.getLoc(), nvvm.getChip().rtrim("af"));
-    if (!target)
-      return nullptr;
     if (!oldest || target->generation < oldest->generation)
       oldest = target;
   }

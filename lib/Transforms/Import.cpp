@@ -287,6 +287,9 @@ struct ImportPass : atomicx::impl::AtomicXImportBase<ImportPass> {
       if (failed(result))
         signalPassFailure();
     });
+    if (assumeDeviceLocal)
+      getOperation()->walk(
+          [](AccessOpInterface op) { op.setDeviceLocal(true); });
     if (firstSlowOp)
       emitRemark(*firstSlowOp)
           << "memref atomics are acq_rel at system scope, which takes slow "

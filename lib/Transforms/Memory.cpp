@@ -26,8 +26,7 @@ Value atomicx::getRoot(Value base) {
   return base;
 }
 
-/// LLVM's address spaces 0, 1 and 3 mean the same on every GPU.
-static std::optional<Space> getNumberedSpace(int64_t number) {
+std::optional<Space> atomicx::getNumberedSpace(int64_t number) {
   switch (number) {
   case 0:
     return Space::Generic;
@@ -40,7 +39,7 @@ static std::optional<Space> getNumberedSpace(int64_t number) {
   }
 }
 
-static std::optional<Space> getDeclaredSpace(Type type) {
+std::optional<Space> atomicx::getDeclaredSpace(Type type) {
   if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type))
     return getNumberedSpace(pointer.getAddressSpace());
   auto memref = dyn_cast<BaseMemRefType>(type);

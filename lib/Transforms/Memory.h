@@ -15,6 +15,10 @@ namespace mlir::atomicx {
 /// The buffer that `base` is a view or a cast of.
 Value getRoot(Value base);
 
+/// LLVM's address spaces 0, 1 and 3 mean the same on every GPU.
+std::optional<Space> getNumberedSpace(int64_t number);
+/// The memory that a memref or pointer type names.
+std::optional<Space> getDeclaredSpace(Type type);
 /// The memory that `base` points into; none if atomics cannot reach it.
 std::optional<Space> getSpace(Value base);
 

@@ -9,6 +9,9 @@
 #include "Kinds.h"
 #include "Memory.h"
 
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 using namespace mlir::atomicx;
 
@@ -162,4 +165,65 @@ std::string atomicx::explainStrategy(Strategy strategy, const Shape &shape,
   if (strategy != Strategy::CasLoop)
     text += ", which the assembler makes a compare-and-swap loop";
   return text + suggestNative(shape, target);
+}
+
+//===----------------------------------------------------------------------===//
+// Refusals
+//===----------------------------------------------------------------------===//
+
+/// Code size grows with the number of lanes.
+static constexpr int64_t maxLanes = 1024;
+
+static std::optional<Kind> getKind(AccessOpInterface op) {
+  return TypeSwitch<Operation *, std::optional<Kind>>(op)
+      .Case<RMWOp, AccumulateOp>([](auto op) { return op.getKind(); })
+      .Default(std::nullopt);
+}
+
+static int64_t getMaxSize(AccessOpInterface op, const Target &target) {
+  return isa<LoadOp, StoreOp>(op) ? target.family.maxLoadStoreSize
+                                  : target.maxCasSize;
+}
+
+bool atomicx::isIndivisible(AccessOpInterface op, Space space,
+                            const Target &target) {
+  std::optional<Kind> kind = getKind(op);
+  if (!kind)
+    return true;
+  return !isa<VectorType>(op.getValueType()) &&
+         chooseStrategy(Shape::of(op, *kind, space), target) !=
+             Strategy::SplitParts;
+}
+
+bool atomicx::isPossible(AccessOpInterface op, Space space,
+                         const Target &target) {
+  if (!isIndivisible(op, space, target))
+    return getLaneCount(op.getValueType()) <= maxLanes;
+  int64_t size = getByteSize(op.getValueType());
+  return llvm::isPowerOf2_64(size) && size <= getMaxSize(op, target);
+}
+
+std::string atomicx::explainRefusal(AccessOpInterface op, Space space,
+                                    const Target &target) {
+  std::string text =
+      llvm::formatv("{0} cannot do {1}: ", target.name, describe(op, space));
+  llvm::raw_string_ostream os(text);
+  if (!isIndivisible(op, space, target)) {
+    os << "a vector may have up to " << maxLanes << " lanes; use a loop";
+    return text;
+  }
+  Type type = op.getValueType();
+  os << "it has no " << getByteSize(type) * 8 << "-bit "
+     << (isa<LoadOp, StoreOp>(op) ? "atomic load or store" : "compare-and-swap")
+     << "; use ";
+  if (const Target *newer = target.findOldest(
+          [&](const Target &chip) { return isPossible(op, space, chip); }))
+    os << newer->name << " or later, or ";
+  if (isa<ComplexType>(type) &&
+      (getKind(op) == Kind::Add || getKind(op) == Kind::Sub))
+    os << "accumulate, which adds the parts separately";
+  else
+    os << "a value whose size is a power of two up to "
+       << getMaxSize(op, target) * 8 << " bits";
+  return text;
 }

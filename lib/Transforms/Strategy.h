@@ -59,6 +59,13 @@ SmallVector<int64_t> getBlockWidths(const Shape &shape, const Target &target);
 /// ours or the assembler's.
 bool needsLoop(const Shape &shape, const Target &target);
 
+/// Whether `op` must be a single atomic access of its whole value.
+bool isIndivisible(AccessOpInterface op, Space space, const Target &target);
+bool isPossible(AccessOpInterface op, Space space, const Target &target);
+/// Says why `op` is not possible, and the nearest thing that is.
+std::string explainRefusal(AccessOpInterface op, Space space,
+                           const Target &target);
+
 /// Says what `strategy` does and, for a loop, what would avoid it.
 std::string explainStrategy(Strategy strategy, const Shape &shape,
                             const Target &target);

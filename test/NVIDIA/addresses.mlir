@@ -18,12 +18,12 @@ gpu.module @kernels {
     return
   }
 
-  // CHECK-LABEL: .entry shared
+  // CHECK-LABEL: .func shared
   // CHECK: atom.relaxed.cta.shared.add.u32
   // CHECK: red.relaxed.cta.shared.add.u32
-  gpu.func @shared(%p: !llvm.ptr<3>, %v: i64) kernel {
+  func.func @shared(%p: !llvm.ptr<3>, %v: i64) {
     atomicx.accumulate add %v, %p scope(workgroup) : i64, !llvm.ptr<3>
-    gpu.return
+    return
   }
 
   // CHECK-LABEL: .entry assumed_alignment

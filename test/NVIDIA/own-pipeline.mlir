@@ -2,7 +2,8 @@
 // RUN: atomicx-opt %s --atomicx-legalize --convert-atomicx-to-nvvm --convert-scf-to-cf \
 // RUN:   --convert-gpu-to-nvvm --reconcile-unrealized-casts --gpu-module-to-binary=format=isa | FileCheck %s
 // RUN: atomicx-opt %s --atomicx-pipeline=target=sm_90 --gpu-module-to-binary=format=isa | FileCheck %s
-// CHECK: red.relaxed.gpu.global.add.noftz.bf16x2
+// CHECK: .version 8.6
+// CHECK-SAME: red.relaxed.gpu.global.add.noftz.bf16x2
 
 // RUN: not atomicx-opt %s --convert-atomicx-to-nvvm 2>&1 | FileCheck %s --check-prefix=EARLY
 // EARLY: is not an instruction of sm_90; run atomicx-legalize first

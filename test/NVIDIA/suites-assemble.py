@@ -5,7 +5,7 @@
 from harness.suites import SUITES
 from harness.tools import compile_source
 
-for suite in ["examples", "functions", "hazards", "upstream"]:
+for suite in ["examples", "functions", "hazards", "programs", "upstream"]:
     for target in ["sm_75", "sm_90"]:
         for source in {case.source for case in SUITES[suite](target, 1)}:
             cubin, _ = compile_source(source, target)

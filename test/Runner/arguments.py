@@ -94,9 +94,10 @@ refuses("bf16 needs the bits as uint16", "memref<bf16>", "bf16", "", np.float16(
 for reason, *flags in [
     ("--grid takes one to three positive numbers", "--grid=0", "--block=1"),
     ("--block takes one to three positive numbers", "--grid=1", "--block=1,1,1,1"),
-    ("threads in a block is 2048, but sm_90 allows up to 1024", "--grid=1", "--block=64,32"),
+    ("threads in a block is 2048, but a launch on sm_90 may", "--grid=1", "--block=64,32"),
     ("there is no kernel 'j'; the kernels are k", "--grid=1", "--block=1", "--kernel=j"),
     ("takes 2 arguments, but got 3", "--grid=1", "--block=1", "--arg=1"),
+    ("two outputs would go to", "--grid=1", "--block=1", f"--stats={out}/./arg0.npy"),
     ("No such file or directory", "--grid=1", "--block=1", f"--stats={folder}/no/stats.json"),
 ]:
     refuses(reason, *floats, matrix, 1, *flags)

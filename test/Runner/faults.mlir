@@ -30,6 +30,13 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // RUN: %{run} --block=1 --kernel=half --arg=%t.i8.npy --arg=3 2>&1 | FileCheck %s --check-prefix=HALF
+  gpu.func @half(%m: memref<?xi8>, %i: index) kernel {
+    // HALF: faults.mlir:[[#@LINE+1]]:10: error: misaligned atomic
+    %v = atomicx.load %m[%i] scope(device) order(relaxed) : vector<2xi8>, memref<?xi8>
+    gpu.return
+  }
+
   // RUN: %{run} --block=4 --kernel=local 2>&1 | FileCheck %s --check-prefix=LOCAL
   gpu.func @local() workgroup(%m: memref<3xi32, 3>) kernel {
     %t = gpu.thread_id x

@@ -48,10 +48,9 @@ _, olds, _ = run(
     """%mine = arith.index_cast %t : index to i32
     %width = arith.constant 32 : i32
     %next, %valid = gpu.shuffle down %mine, %one, %width : i32
-    %sum = gpu.subgroup_reduce add %next : (i32) -> i32
-    %old = gpu.all_reduce add %sum uniform {} : (i32) -> i32""",
+    %old = gpu.all_reduce add %next uniform {} : (i32) -> i32""",
     seed=1,
     grid=1,
     block=64,
 )
-assert np.all(olds == 32 * sum(t + (t % 32 < 31) for t in range(64)))
+assert np.all(olds == sum(t + (t % 32 < 31) for t in range(64)))

@@ -1,6 +1,9 @@
 // RUN: atomicx-opt %s --atomicx-import --verify-diagnostics | FileCheck %s --check-prefix=WRITTEN
 // RUN: atomicx-opt %s --atomicx-import=as=relaxed | FileCheck %s --check-prefix=RELAXED
 // RUN: atomicx-opt %s --atomicx-import=as=accumulate | FileCheck %s --check-prefix=TOTAL
+// RUN: atomicx-opt %s --atomicx-import=assume-device-local | FileCheck %s --check-prefix=LOCAL
+
+// LOCAL-COUNT-5: {device_local}
 
 // WRITTEN-COUNT-4: atomicx.rmw {{.*}} scope(system) order(acq_rel)
 // WRITTEN-NEXT: atomicx.rmw add {{.*}} scope(workgroup) order(seq_cst)

@@ -49,6 +49,47 @@ gpu.module @kernels {
 
 // -----
 
-// expected-error @+1 {{unknown target 'sm_50'; the targets are sm_75,}}
+// expected-error @+1 {{unknown target #nvvm.target; the targets are sm_75,}}
 gpu.module @kernels [#nvvm.target<chip = "sm_50">] {
+}
+
+// -----
+
+gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
+  // expected-error @+1 {{workgroup memory cannot have an initial value}}
+  memref.global "private" @zeros : memref<4xi32, 3> = dense<0>
+  memref.global "private" constant @fixed : memref<i32> = dense<0>
+
+  // expected-error @+1 {{a kernel's argument cannot be in workgroup memory}}
+  gpu.func @argument(%m: memref<4xi32, 3>) kernel {
+    gpu.return
+  }
+
+  // expected-error @+1 {{an attribution needs a static shape and no layout}}
+  gpu.func @k(%v: i32, %x: f32, %m: memref<?xi32, strided<[2]>>) workgroup(%w: memref<4xi32, strided<[2]>, 3>) kernel {
+    // expected-error @+1 {{workgroup memory cannot be allocated by an op}}
+    %0 = memref.alloca() : memref<4xi32, #gpu.address_space<workgroup>>
+    %fixed = memref.get_global @fixed : memref<i32>
+    // expected-error @+1 {{this atomic writes to a constant global}}
+    atomicx.accumulate add %v, %fixed[] scope(device) : i32, memref<i32>
+    // expected-error @+1 {{atomicx rounds only to nearest even}}
+    %1 = arith.truncf %x toward_zero : f32 to f16
+    // expected-error @+1 {{gpu.all_reduce must be uniform}}
+    %2 = gpu.all_reduce add %v {} : (i32) -> i32
+    // expected-error @+1 {{a kernel can copy only contiguous memrefs}}
+    memref.copy %m, %m : memref<?xi32, strided<[2]>> to memref<?xi32, strided<[2]>>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
+  // expected-error @+1 {{PTX cannot spell the name 'my.kernel'}}
+  gpu.func @my.kernel(%m: memref<i32>, %v: i32) kernel {
+    // expected-error @+1 {{atomicx cannot lower this gpu.subgroup_reduce for NVIDIA}}
+    %sum = gpu.subgroup_reduce add %v : (i32) -> i32
+    memref.store %sum, %m[] : memref<i32>
+    gpu.return
+  }
 }

@@ -1,5 +1,8 @@
 """Seeded operands that keep memory changing, so that a lost update shows."""
 
+import itertools
+from collections import defaultdict
+
 import ml_dtypes
 import numpy as np
 
@@ -64,7 +67,8 @@ def exact_operands(rng, type_, kind, places):
     count = len(places)
     signs = rng.choice([-1.0, 1.0], (count, type_.parts))
     # How many operands went to the same place before each one.
-    rank = np.array([np.sum(places[:i] == places[i]) for i in range(count)])[:, None]
+    counters = defaultdict(itertools.count)
+    rank = np.array([[next(counters[place])] for place in places.tolist()])
     if kind == "mul":
         values = signs * np.where(rank < 3, rng.choice([0.5, 2.0], (count, 1)), 1)
         if type_.is_complex:

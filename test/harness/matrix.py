@@ -1,5 +1,7 @@
 """The conformance matrix: each op and kind on each type, under contention."""
 
+import itertools
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,10 @@ from .values import CORE_TYPES, NOT_ACCUMULABLE, OTHER_TYPES, ValueType, bits
 BLOCKS, THREADS = 5, 80
 COUNT = BLOCKS * THREADS
 SPACES = ["global", "workgroup"]
+# Global memory again, with a few threads in a loop. It is small enough for a
+# copy in workgroup memory, or else so large that it needs a table.
+LOOPS = ["small", "large"]
+LOOP_BLOCKS, LOOP_THREADS = 2, 40
 REFUSALS = Path(__file__).with_name("refusals.txt")
 
 
@@ -72,6 +78,10 @@ def other_cells():
             yield Cell("update", None, type_)
             if type_ in OTHER_TYPES:
                 yield Cell("cmpxchg", None, type_)
+
+
+def accumulate_cells():
+    return (cell for cell in [*core_cells(), *other_cells()] if cell.op == "accumulate")
 
 
 def _move(verb, name, buffer, element, lanes):
@@ -155,8 +165,12 @@ def cell_kernel(cell, space, name="k"):
           {operation}
         }}"""
 
-    if space == "global":
+    if space != "workgroup":
         body = guarded("%c0", _operation(cell, "%memory", memref, "device"))
+        if space in LOOPS:
+            body = f"""%count = arith.constant {COUNT} : index
+            %step = arith.constant {LOOP_BLOCKS * LOOP_THREADS} : index
+            scf.for %each = %t to %count step %step {{ {re.sub("%t(?![a-z])", "%each", body)} }}"""
         return kernel(signature, body, name)
 
     local = f"memref<{cell.segment}x{cell.type.element}, #gpu.address_space<workgroup>>"
@@ -182,12 +196,17 @@ def cell_kernel(cell, space, name="k"):
     return kernel(signature, body, name, workgroup=f"%local: {local}")
 
 
-def _choose_places(rng, cell, space):
+def _choose_places(rng, cell, space, size):
     """A few places, the first and the last among them, with gaps between."""
     width = cell.type.width
-    starts = np.arange(0, cell.segment - width + 1, 1 if cell.lanes_are_separate else width)
-    chosen = np.concatenate([starts[[0, -1]], rng.choice(starts, 12 // width + 3)])
+    starts = np.arange(0, size - width + 1, 1 if cell.lanes_are_separate else width)
+    chosen = np.concatenate(
+        [starts[[0, -1]], rng.choice(starts, 40 if space == "large" else 12 // width + 3)]
+    )
     places = rng.choice(chosen, COUNT)
+    if space in LOOPS:
+        for before, trip in itertools.pairwise(places.reshape(-1, LOOP_BLOCKS * LOOP_THREADS)):
+            np.copyto(trip, before, where=rng.random(len(trip)) < 0.4)
     if space == "workgroup":
         places += np.arange(COUNT) // THREADS * cell.segment
     return np.where(rng.random(COUNT) < 0.1, -1, places)
@@ -203,13 +222,14 @@ class _Race:
         self.kind = cell.kind or "xchg"
         if cell.op == "update":
             self.kind, _ = _update_kind(self.type)
-        self.places = _choose_places(rng, cell, space)
+        size = cell.segment * (41 if space == "large" else 1)
+        self.places = _choose_places(rng, cell, space, size)
         self.mask = rng.random(COUNT * width) < (0.8 if cell.masked else 1)
         # For each lane of each thread, its element, and whether it acts.
         self.targets = (self.places[:, None] + np.arange(width)).ravel()
         self.acts = np.repeat(self.places >= 0, width) & self.mask
 
-        size = cell.segment * (BLOCKS if space == "workgroup" else 1)
+        size *= BLOCKS if space == "workgroup" else 1
         make = inputs.exact_operands if cell.op == "accumulate" else inputs.operands
         rows = make(rng, self.type, self.kind, np.append(np.arange(size), self.targets))
         self.initial, self.values = rows[:size], rows[size:]
@@ -227,22 +247,11 @@ class _Race:
         changed = bits(memory[untouched]) != bits(self.initial[untouched])
         assert not changed.any(), f"changed a neighbour: {untouched[changed.any(axis=1)]}"
         if self.cell.op == "accumulate":
-            self._check_totals(memory)
+            places, values = self.targets[self.acts], self.values[self.acts]
+            expected = oracle.total(self.kind, self.type, self.initial, places, values)
+            oracle.assert_totals(self.kind, self.type, memory, expected)
         else:
             self._check_order(memory, olds, seens, flags)
-
-    def _check_totals(self, memory):
-        expected = self.initial.copy()
-        for lane in np.flatnonzero(self.acts):
-            at = [self.targets[lane]]
-            expected[at] = oracle.apply(self.kind, self.type, expected[at], self.values[[lane]])
-        # The sign of a zero part of a product depends on the association.
-        either_zero = self.type.is_complex and self.kind == "mul"
-        actual, wanted = (
-            oracle.keys(self.kind, self.type, rows, either_zero) for rows in [memory, expected]
-        )
-        for at, (got, want) in enumerate(zip(actual, wanted, strict=True)):
-            assert got == want, f"element {at} is {memory[at]}, not {expected[at]}"
 
     def _check_order(self, memory, olds, seens, flags):
         cell = self.cell
@@ -285,4 +294,5 @@ def cases(cells, target, spaces, seed):
             race = _Race(cell, space, seed)
             name = f"{cell}{' masked' * cell.masked} in {space} memory"
             source = module(cell_kernel(cell, space))
-            yield Case(name, source, race.arguments(), race.check, BLOCKS, THREADS)
+            launch = (LOOP_BLOCKS, LOOP_THREADS) if space in LOOPS else (BLOCKS, THREADS)
+            yield Case(name, source, race.arguments(), race.check, *launch)

@@ -65,6 +65,25 @@ def keys(kind, type_, rows, either_zero=False):
     return [tuple(row) for row in bits(rows).tolist()]
 
 
+def total(kind, type_, initial, places, values):
+    """Memory after applying each of `values` at its place, one after another."""
+    memory = initial.copy()
+    while len(places):
+        distinct, first = np.unique(places, return_index=True)
+        memory[distinct] = apply(kind, type_, memory[distinct], values[first])
+        places, values = np.delete(places, first), np.delete(values, first, axis=0)
+    return memory
+
+
+def assert_totals(kind, type_, actual, expected):
+    # The sign of a zero part of a product depends on the association.
+    either_zero = type_.is_complex and kind == "mul"
+    differs = np.flatnonzero((bits(actual) != bits(expected)).any(axis=1))
+    got, wanted = (keys(kind, type_, rows[differs], either_zero) for rows in [actual, expected])
+    for at, one, other in zip(differs, got, wanted, strict=True):
+        assert one == other, f"element {at} is {actual[at]}, not {expected[at]}"
+
+
 def is_serial(first, steps, last):
     """Whether some order of the (old, new) `steps` leads from first to last.
 

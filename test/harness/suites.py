@@ -1,6 +1,6 @@
 """The suites by name, and the loop that runs one."""
 
-from . import examples, functions, hazards, matrix, upstream
+from . import examples, functions, hazards, matrix, programs, upstream
 from .tools import ToolError
 
 SUITES = {
@@ -8,6 +8,9 @@ SUITES = {
     "core-workgroup": lambda t, s: matrix.cases(matrix.core_cells(), t, ["workgroup"], s),
     "other-global": lambda t, s: matrix.cases(matrix.other_cells(), t, ["global"], s),
     "other-workgroup": lambda t, s: matrix.cases(matrix.other_cells(), t, ["workgroup"], s),
+    "loop-small": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["small"], s),
+    "loop-large": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["large"], s),
+    "programs": lambda _target, seed: programs.cases(seed),
     "hazards": lambda _target, _seed: hazards.cases(),
     "functions": functions.cases,
     "upstream": lambda _target, seed: upstream.cases(seed),

@@ -125,7 +125,9 @@ def AtomicX_AccessOpInterface : OpInterface<"AccessOpInterface"> {
     InterfaceMethod<"The weakest order that covers every outcome of the op.",
                     "::mlir::atomicx::Order", "getOrder">,
     InterfaceMethod<"The promised alignment of the address, in bytes.",
-                    "::std::optional<uint64_t>", "getAlignment">
+                    "::std::optional<uint64_t>", "getAlignment">,
+    InterfaceMethod<"Promises that the memory is the device's own.",
+                    "void", "setDeviceLocal", (ins "bool":$value)>
   ];
 }
 

@@ -25,7 +25,14 @@ struct PipelineOptions {
   /// Whether the output keeps source locations.
   bool lineInfo = false;
   ImportAs importAs = ImportAs::Written;
+  /// Whether every op promises `device_local`.
+  bool assumeDeviceLocal = false;
+  /// Bytes of workgroup memory for partial totals; negative for the target's.
+  int64_t workgroupBudget = -1;
 };
+
+/// Adds the passes that make a kernel of each `gpu.launch`.
+void buildOutliningPipeline(OpPassManager &modulePasses);
 
 /// Adds the passes that lower every `gpu.module` to the target's dialect.
 void buildPipeline(OpPassManager &modulePasses, const PipelineOptions &options);

@@ -32,7 +32,7 @@ struct Launch {
   std::string kernel;
   Dim3 grid = {1, 1, 1};
   Dim3 block = {1, 1, 1};
-  uint32_t dynamicWorkgroupMemory = 0;
+  uint64_t dynamicWorkgroupMemory = 0;
   std::vector<Parameter> parameters;
   /// A run leaves its results here.
   std::vector<Buffer> buffers;

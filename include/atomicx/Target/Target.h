@@ -73,6 +73,9 @@ struct Target {
     /// The bytes of workgroup memory that a kernel gets without asking for
     /// more.
     int64_t workgroupMemory;
+    /// How much of it partial totals may take, and leave room for enough
+    /// workgroups to run at once.
+    int64_t tableBudget;
     /// The largest sizes; the first of `maxBlock` also limits its product.
     std::array<uint32_t, 3> maxGrid, maxBlock;
   };
@@ -81,6 +84,8 @@ struct Target {
   static ArrayRef<Target> getAll();
   /// The target called `name`, or an error that lists the targets.
   static llvm::Expected<const Target &> lookup(StringRef name);
+  /// The target that a `gpu.module` attribute names, or null.
+  static const Target *fromAttr(Attribute attr);
   /// The target called `name` or, if that is empty, the one that `module` is
   /// marked with. Reports an error and returns null if there is none.
   static const Target *resolve(gpu::GPUModuleOp module, StringRef name = {});

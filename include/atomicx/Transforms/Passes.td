@@ -34,6 +34,11 @@ def AtomicXAttachTarget
   let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
 }
 
+def AtomicXCheckKernels
+    : Pass<"atomicx-check-kernels", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Refuse what upstream's lowerings take and then miscompile";
+}
+
 def AtomicXImport : Pass<"atomicx-import"> {
   let summary = "Turn the atomics of the memref and LLVM dialects into atomicx";
   let description = [{
@@ -44,7 +49,9 @@ def AtomicXImport : Pass<"atomicx-import"> {
     Option<"as", "as", "::mlir::atomicx::ImportAs",
            "::mlir::atomicx::ImportAs::Written",
            "What the memref atomics need",
-           "::mlir::atomicx::getImportAsValues()">
+           "::mlir::atomicx::getImportAsValues()">,
+    Option<"assumeDeviceLocal", "assume-device-local", "bool", "false",
+           "Mark every atomic op device_local">
   ];
   let dependentDialects = !listconcat(builtDialects,
                                       ["::mlir::atomicx::AtomicXDialect"]);
@@ -53,9 +60,13 @@ def AtomicXImport : Pass<"atomicx-import"> {
 def AtomicXCombine : TargetedPass<"atomicx-combine"> {
   let summary = "Combine contributions before they reach memory";
   let description = [{
-    Lanes of a subgroup that accumulate into one address combine their values,
-    and one of them updates memory.
+    Merges a thread's neighbouring updates, keeps running totals in registers
+    and partial totals in workgroup memory, and combines across the subgroup.
   }];
+  let options = !listconcat(targetOptions, [
+    Option<"workgroupBudget", "workgroup-budget", "int64_t", "-1",
+           "Bytes of workgroup memory for partial totals, if not the target's">
+  ]);
 }
 
 def AtomicXLegalize : TargetedPass<"atomicx-legalize"> {

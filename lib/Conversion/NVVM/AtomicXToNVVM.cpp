@@ -203,7 +203,10 @@ void atomicx::populateAtomicXToNVVMConversionPatterns(
 static void dropNoAlias(gpu::GPUModuleOp module) {
   WalkResult ordered = module.walk([](Operation *op) {
     auto access = dyn_cast<AccessOpInterface>(op);
-    return isa<FenceOp>(op) || (access && access.getOrder() != Order::Relaxed)
+    bool mayOrder = isa<FenceOp, LLVM::InlineAsmOp>(op) ||
+                    (isa_and_nonnull<NVVM::NVVMDialect>(op->getDialect()) &&
+                     !isMemoryEffectFree(op));
+    return mayOrder || (access && access.getOrder() != Order::Relaxed)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   });
@@ -213,6 +216,25 @@ static void dropNoAlias(gpu::GPUModuleOp module) {
     for (unsigned index : llvm::seq(function.getNumArguments()))
       function.removeArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName());
   });
+}
+
+/// Asks for a PTX version that has the instructions. LLVM takes the highest of
+/// those in a list of features.
+static void raiseVersions(gpu::GPUModuleOp module) {
+  if (!module.getTargets())
+    return;
+  SmallVector<Attribute> attrs(module.getTargetsAttr().getValue());
+  for (Attribute &attr : attrs) {
+    auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr);
+    const Target *chip = Target::fromAttr(attr);
+    if (!chip || nvvm.getFeatures().contains(chip->features))
+      continue;
+    attr = NVVM::NVVMTargetAttr::get(
+        module.getContext(), nvvm.getO(), nvvm.getTriple(), nvvm.getChip(),
+        (chip->features + "," + nvvm.getFeatures()).str(), nvvm.getFlags(),
+        nvvm.getLink(), nvvm.getVerifyTarget());
+  }
+  module.setTargetsAttr(ArrayAttr::get(module.getContext(), attrs));
 }
 
 namespace {
@@ -235,6 +257,7 @@ struct ConvertAtomicXToNVVMPass
     if (checked.wasInterrupted())
       return signalPassFailure();
     dropNoAlias(module);
+    raiseVersions(module);
 
     LLVMTypeConverter converter(&getContext());
     configureGpuToNVVMTypeConverter(converter);

@@ -26,7 +26,9 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/Regex.h"
 
 namespace mlir::atomicx {
 #define GEN_PASS_DEF_CONVERTKERNELSTONVVM
@@ -39,11 +41,15 @@ using namespace mlir;
 static LogicalResult decompose(gpu::GPUModuleOp module) {
   RewritePatternSet patterns(module.getContext());
   populateGpuRewritePatterns(patterns);
-  populateGpuLowerSubgroupReduceToShufflePatterns(patterns,
-                                                  /*subgroupSize=*/32);
-  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
-                                                           /*subgroupSize=*/32);
-  populateGpuBreakDownSubgroupReducePatterns(patterns);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  vector::populateVectorScanLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::EltWise);
   vector::populateVectorBitCastLoweringPatterns(patterns);
   vector::populateVectorBroadcastLoweringPatterns(patterns);
   vector::populateVectorFromElementsUnrollPatterns(patterns);
@@ -68,6 +74,51 @@ static LogicalResult decompose(gpu::GPUModuleOp module) {
       ops, std::move(patterns),
       GreedyRewriteConfig().setStrictness(
           GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+static bool isIdentifier(StringRef name) {
+  static const llvm::Regex syntax(
+      "^([a-zA-Z]|[_$][a-zA-Z0-9_$])[a-zA-Z0-9_$]*$");
+  return syntax.match(name) && name != "WARP_SZ";
+}
+
+static LogicalResult finish(gpu::GPUModuleOp module) {
+  bool isValid = true;
+  auto refuse = [&](Operation *op) {
+    isValid = false;
+    return emitError(op->getLoc());
+  };
+  auto checkName = [&](auto symbol) {
+    // LLVM renames the others.
+    if (symbol.getLinkage() != LLVM::Linkage::Private &&
+        symbol.getLinkage() != LLVM::Linkage::Internal &&
+        !isIdentifier(symbol.getName()))
+      refuse(symbol)
+          << "PTX cannot spell the name '" << symbol.getName()
+          << "'; use letters, digits and '_', and start with a letter";
+  };
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    // Upstream defines the dynamic workgroup memory as an empty array, which
+    // LLVM takes to alias nothing and ptxas lays over the other buffers.
+    auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
+    if (array && array.getNumElements() == 0 &&
+        global.getName().starts_with("__dynamic_shmem__"))
+      global.setLinkage(LLVM::Linkage::External);
+    checkName(global);
+  }
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (!function.isExternal())
+      checkName(function);
+
+  module.getBodyRegion().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa_and_nonnull<LLVM::LLVMDialect, NVVM::NVVMDialect, BuiltinDialect>(
+            op->getDialect()))
+      return WalkResult::advance();
+    refuse(op) << "atomicx cannot lower this " << op->getName()
+               << " for NVIDIA";
+    return WalkResult::skip();
+  });
+  return success(isValid);
 }
 
 namespace {
@@ -97,8 +148,8 @@ struct ConvertKernelsToNVVMPass
 
     LLVMConversionTarget legal(getContext());
     legal.addLegalDialect<NVVM::NVVMDialect>();
-    legal.addLegalOp<gpu::GPUModuleOp>();
-    if (failed(applyFullConversion(module, legal, std::move(patterns))))
+    if (failed(applyPartialConversion(module, legal, std::move(patterns))) ||
+        failed(finish(module)))
       signalPassFailure();
   }
 };

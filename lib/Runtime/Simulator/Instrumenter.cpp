@@ -312,10 +312,17 @@ LogicalResult Instrumenter::placeWorkgroupMemory(const Launch &launch,
 
   for (llvm::GlobalVariable &global :
        llvm::make_early_inc_range(module.globals())) {
+    if (global.getAddressSpace() != workgroupAddressSpace &&
+        global.isDeclaration())
+      return emitError(UnknownLoc::get(context))
+             << "the global '" << global.getName()
+             << "' is not defined in the module";
     if (global.getAddressSpace() != workgroupAddressSpace)
       continue;
-    uint64_t size =
-        module.getDataLayout().getTypeAllocSize(global.getValueType());
+    uint64_t size = llvm::alignTo(module.getDataLayout()
+                                      .getTypeAllocSize(global.getValueType())
+                                      .getFixedValue(),
+                                  wordSize);
     uint64_t offset = size == 0 ? 0 : place("a workgroup buffer", size);
     total += size;
     llvm::convertUsersOfConstantsToInstructions(&global);

@@ -6,7 +6,10 @@
 
 #include "../Memory.h"
 #include "../PassDetail.h"
-#include "Subgroup.h"
+#include "Lanes.h"
+#include "Neighbors.h"
+#include "Plan.h"
+#include "Registers.h"
 
 namespace mlir::atomicx {
 #define GEN_PASS_DEF_ATOMICXCOMBINE
@@ -16,30 +19,112 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
+/// A branch says the same as a scalar mask, and every stage handles branches.
+static void unmaskScalar(AccumulateOp op) {
+  if (!op.getMask() || isa<VectorType>(op.getValueType()))
+    return;
+  Emitter b(op);
+  Value mask = op.getMask();
+  op.getMaskMutable().clear();
+  b.ifThen(mask, [&] { b.clone(*op); });
+  op.erase();
+}
+
+/// Replaces the op of `plan` by its chain of stages.
+static void apply(const Plan &plan, const Table *table, const Target &target) {
+  if (!plan.loop && !table && !plan.combinesLanes && !plan.packsLanes)
+    return;
+  AccumulateOp op = plan.op;
+  Emitter b(op);
+  auto emit = [&](const Contribution &contribution) { contribution.emit(b); };
+  auto toMemory = [&](const Contribution &contribution) {
+    if (plan.packsLanes)
+      packLanes(b, target, contribution);
+    else if (plan.combinesLanes && !plan.combinesFirst)
+      combineLanes(b, target, contribution, plan.isUniform, emit);
+    else
+      emit(contribution);
+  };
+  auto toTable = [&](const Contribution &contribution) {
+    if (table)
+      table->route(b, contribution, toMemory);
+    else
+      toMemory(contribution);
+  };
+  auto fromThread = [&](const Contribution &contribution) {
+    if (plan.combinesFirst)
+      combineLanes(b, target, contribution, plan.isUniform, toTable);
+    else
+      toTable(contribution);
+  };
+
+  Contribution contribution = Contribution::of(b, op, plan.space);
+  if (plan.loop)
+    carryAcross(b, plan.loop, contribution, fromThread);
+  else
+    fromThread(contribution);
+  op.erase();
+}
+
+static Table buildTable(const TablePlan &plan, const Target &target) {
+  Emitter b(plan.members.front());
+  return Table(b, plan.scope, plan.members, plan.layout, plan.isObserved,
+               [&](const Contribution &total) {
+                 if (plan.packsLanes)
+                   packLanes(b, target, total);
+                 else
+                   total.emit(b);
+               });
+}
+
 namespace {
 struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
   using Base::Base;
+
+  void remark(AccessOpInterface op, Space space, const Twine &text) {
+    if (explain)
+      emitRemark(op.getLoc()) << describe(op, space) << ": " << text;
+  }
+
+  void combine(FunctionOpInterface function, const Target &target) {
+    function.walk(unmaskScalar);
+    mergeNeighbors(function, target, [&](AccumulateOp op, Type vector) {
+      remark(op, *getSpace(op.getBase()),
+             "merged with its neighbours into a vector of " +
+                 Twine(getLaneCount(vector)));
+    });
+
+    FunctionPlan plans(function, target,
+                       workgroupBudget < 0
+                           ? std::nullopt
+                           : std::optional<int64_t>(workgroupBudget));
+    // A table's flush is placed first, so that the last running total, which
+    // follows its loop directly, still gets into the table.
+    SmallVector<Table, 0> tables;
+    for (const TablePlan &plan : plans.tables)
+      tables.push_back(buildTable(plan, target));
+    for (const Plan &plan : plans.accumulates) {
+      remark(plan.op, plan.space, llvm::join(plan.notes, "; "));
+      apply(plan, plan.table ? &tables[*plan.table] : nullptr, target);
+    }
+    for (auto [op, space, obstacle, isUniform] : plans.rmws) {
+      if (!obstacle.empty()) {
+        remark(op, space,
+               "not combined across the subgroup, since " + obstacle);
+        continue;
+      }
+      remark(op, space,
+             "lanes with equal addresses combine across the subgroup");
+      combineLanes(op, space, target, isUniform);
+    }
+  }
 
   void runOnOperation() override {
     const Target *target = Target::resolve(getOperation(), targetName);
     if (!target)
       return signalPassFailure();
-
-    getOperation().walk([&](AccumulateOp op) {
-      std::optional<Space> space = getSpace(op.getBase());
-      if (!space || isa<AddressType>(op.getBase().getType()))
-        return;
-      StringRef obstacle = whyNotCombineLanes(op, *space, *target);
-      if (explain)
-        emitRemark(op.getLoc())
-            << describe(op, *space) << ": "
-            << (obstacle.empty()
-                    ? "lanes with equal addresses combine across the subgroup"
-                    : "not combined across the subgroup, since ")
-            << obstacle;
-      if (obstacle.empty())
-        combineLanes(op, *space, *target);
-    });
+    for (auto function : getOperation().getOps<FunctionOpInterface>())
+      combine(function, *target);
   }
 };
 } // namespace

@@ -1,4 +1,4 @@
-//===- Subgroup.h - Combine across a subgroup -------------------*- C++ -*-===//
+//===- Subgroup.h - Lanes that execute together -----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,17 +7,52 @@
 #ifndef ATOMICX_LIB_TRANSFORMS_COMBINE_SUBGROUP_H
 #define ATOMICX_LIB_TRANSFORMS_COMBINE_SUBGROUP_H
 
+#include "../Emitter.h"
 #include "atomicx/Target/Target.h"
 
 namespace mlir::atomicx {
 
-/// Why combining `op` across the subgroup would not pay; empty if it would.
-StringRef whyNotCombineLanes(AccumulateOp op, Space space,
-                             const Target &target);
+/// The lanes that happen to execute one op together. Any such set will do, so
+/// code built from this is right however the subgroup has diverged.
+class Subgroup {
+public:
+  /// Emits `body` for the lanes that are here. It is emitted twice: ops on a
+  /// whole subgroup are much cheaper when the back end can see that it is
+  /// whole.
+  static Values emit(Emitter &b, const Target &target,
+                     function_ref<Values(Subgroup &)> body);
 
-/// Makes the lanes that reach `op` with one address combine their values, so
-/// that only the last of them updates memory.
-void combineLanes(AccumulateOp op, Space space, const Target &target);
+  Expr getLanes() const { return lanes; }
+  /// This lane's number, as an i32.
+  Expr getLane() const { return lane; }
+
+  Expr ballot(Value predicate) { return b.emit<BallotOp>(lanes, predicate); }
+  Expr match(Value key) { return b.emit<MatchOp>(lanes, key); }
+  void sync() { SyncLanesOp::create(b, lanes); }
+  /// Moves a value of any value type. `source` must be one of the lanes.
+  Expr shuffle(Value value, Value source);
+
+  /// The lanes of `set` before this one.
+  Expr earlier(Expr set) const { return set & (self - 1); }
+  /// The lane of `set` just before this one, or this one if there is none.
+  Expr previous(Expr set);
+  Expr last(Expr set);
+
+  /// A cheap guess at whether `match` would find equal keys.
+  Expr mayRepeat(Expr key);
+  /// Folds `state` over this lane and the earlier ones of `peers`.
+  Values scan(Expr peers, const Values &state,
+              function_ref<Values(ValueRange, ValueRange)> combine);
+
+private:
+  explicit Subgroup(Expr lanes);
+
+  Emitter &b;
+  Expr lanes;
+  Expr lane;
+  /// The set of this lane alone.
+  Expr self;
+};
 
 } // namespace mlir::atomicx
 

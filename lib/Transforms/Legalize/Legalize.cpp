@@ -21,30 +21,21 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
-/// Code size grows with the number of lanes.
-static constexpr int64_t maxLanes = 1024;
-
-static std::optional<Kind> getKind(AccessOpInterface op) {
-  return TypeSwitch<Operation *, std::optional<Kind>>(op)
-      .Case<RMWOp, AccumulateOp>([](auto op) { return op.getKind(); })
-      .Default(std::nullopt);
-}
-
 namespace {
+/// A set, since combining makes several like ops of one.
+using Remarks = SetVector<std::pair<Location, StringAttr>>;
+
 /// Legalizes one op.
 class Legalizer {
 public:
   Legalizer(AccessOpInterface op, Space space, const Target &target,
-            bool explain)
-      : op(op), space(space), target(target), explain(explain), b(op),
+            Remarks *remarks)
+      : op(op), space(space), target(target), remarks(remarks), b(op),
         type(op.getValueType()), size(getByteSize(type)) {}
 
   LogicalResult run();
 
 private:
-  /// Whether `op` must be a single atomic access of its whole value.
-  bool isIndivisible() const;
-  LogicalResult checkWidth();
   Site emitSite();
 
   template <typename OpT>
@@ -59,14 +50,15 @@ private:
   }
 
   void note(std::string text) {
-    if (explain && !llvm::is_contained(notes, text))
+    if (remarks && !llvm::is_contained(notes, text))
       notes.push_back(std::move(text));
   }
 
   AccessOpInterface op;
   Space space;
   const Target &target;
-  bool explain;
+  /// Null if nothing is to be explained.
+  Remarks *remarks;
   Emitter b;
   Type type;
   int64_t size;
@@ -74,51 +66,11 @@ private:
 };
 } // namespace
 
-bool Legalizer::isIndivisible() const {
-  std::optional<Kind> kind = getKind(op);
-  if (!kind)
-    return true;
-  return !isa<VectorType>(type) &&
-         chooseStrategy(Shape::of(op, *kind, space), target) !=
-             Strategy::SplitParts;
-}
-
-LogicalResult Legalizer::checkWidth() {
-  auto refuse = [&] {
-    return emitError(op.getLoc())
-           << target.name << " cannot do " << describe(op, space) << ": ";
-  };
-  if (getLaneCount(type) > maxLanes)
-    return refuse() << "a vector may have up to " << maxLanes
-                    << " lanes; use a loop";
-
-  bool onlyMoves = isa<LoadOp, StoreOp>(op);
-  auto getLimit = [&](const Target &chip) {
-    return onlyMoves ? chip.family.maxLoadStoreSize : chip.maxCasSize;
-  };
-  auto fits = [&](const Target &chip) {
-    return llvm::isPowerOf2_64(size) && size <= getLimit(chip);
-  };
-  if (!isIndivisible() || fits(target))
-    return success();
-
-  InFlightDiagnostic diag = refuse();
-  diag << "it has no " << size * 8 << "-bit "
-       << (onlyMoves ? "atomic load or store" : "compare-and-swap") << "; use ";
-  if (const Target *newer = target.findOldest(fits))
-    diag << newer->name << " or later, or ";
-  if (isa<ComplexType>(type) &&
-      (getKind(op) == Kind::Add || getKind(op) == Kind::Sub))
-    return diag << "accumulate, which adds the parts separately";
-  return diag << "a value whose size is a power of two up to "
-              << getLimit(target) * 8 << " bits";
-}
-
 Site Legalizer::emitSite() {
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
   bool isVectorElement = memref && isa<VectorType>(memref.getElementType()) &&
                          llvm::isPowerOf2_64(size);
-  int64_t natural = isIndivisible() || isVectorElement
+  int64_t natural = isIndivisible(op, space, target) || isVectorElement
                         ? size
                         : getByteSize(getScalarType(type));
   return {emitAddress(b, op, space),
@@ -136,7 +88,7 @@ Values Legalizer::expandKind(OpT update, const Site &site) {
   if (isa<VectorType>(type))
     note("lanes go in the widest blocks that alignment and mask allow");
   auto noteStrategy = [&](Strategy strategy, const Shape &part) {
-    if (!explain)
+    if (!remarks)
       return;
     std::string text = explainStrategy(strategy, part, target);
     note(part.type == shape.type && !isa<VectorType>(type)
@@ -188,8 +140,8 @@ Values Legalizer::expand(UpdateOp update, const Site &site) {
 }
 
 LogicalResult Legalizer::run() {
-  if (failed(checkWidth()))
-    return failure();
+  if (!isPossible(op, space, target))
+    return emitError(op.getLoc()) << explainRefusal(op, space, target);
   Site site = emitSite();
   Values results =
       TypeSwitch<Operation *, Values>(op)
@@ -199,9 +151,9 @@ LogicalResult Legalizer::run() {
     note(("at " + stringifyScope(site.scope) +
           " scope, the narrowest that covers the one asked for")
              .str());
-  if (explain)
-    emitRemark(op.getLoc())
-        << describe(op, space) << ": " << llvm::join(notes, "; ");
+  if (remarks)
+    remarks->insert({op.getLoc(), b.getStringAttr(describe(op, space) + ": " +
+                                                  llvm::join(notes, "; "))});
   op->replaceAllUsesWith(results);
   op->erase();
   return success();
@@ -211,9 +163,10 @@ namespace {
 struct LegalizePass : atomicx::impl::AtomicXLegalizeBase<LegalizePass> {
   using Base::Base;
 
-  LogicalResult legalize(AccessOpInterface op, const Target &target) {
+  LogicalResult legalize(AccessOpInterface op, const Target &target,
+                         Remarks &remarks) {
     if (std::optional<Space> space = getSpace(op.getBase()))
-      return Legalizer(op, *space, target, explain).run();
+      return Legalizer(op, *space, target, explain ? &remarks : nullptr).run();
     return emitError(op.getLoc())
            << target.name
            << " has atomics only in global and workgroup memory, "
@@ -239,9 +192,12 @@ struct LegalizePass : atomicx::impl::AtomicXLegalizeBase<LegalizePass> {
               << stringifyScope(fence.getScope()) << " scope";
       }
     });
+    Remarks remarks;
     for (AccessOpInterface op : ops)
-      if (failed(legalize(op, *target)))
+      if (failed(legalize(op, *target, remarks)))
         signalPassFailure();
+    for (auto [loc, text] : remarks)
+      emitRemark(loc) << text.getValue();
     padAllocations(getOperation());
   }
 };

@@ -30,7 +30,8 @@ static MemRefType getPaddedType(MemRefType type) {
   int64_t size = getByteSize(element);
   if (type.getNumElements() * size % wordSize == 0)
     return {};
-  int64_t count = llvm::alignTo(type.getNumElements(), wordSize);
+  int64_t count = llvm::divideCeil(
+      llvm::alignTo(type.getNumElements() * size, wordSize), size);
   return MemRefType::get(count, element, AffineMap(), type.getMemorySpace());
 }
 

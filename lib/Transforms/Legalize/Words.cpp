@@ -38,8 +38,10 @@ Word::Word(const Site &valueSite, int64_t size) : site(valueSite) {
   if (!isNarrow())
     return;
 
-  Expr byte = site.alignment >= wordSize ? b.i32(0)
-                                         : site.getLowBits() & (wordSize - 1);
+  // A misaligned value gives a misaligned word, which faults.
+  Expr byte = site.alignment >= wordSize
+                  ? b.i32(0)
+                  : site.getLowBits() & (wordSize - size);
   shift = byte * 8;
   site.address = b.emit<OffsetOp>(site.address, -byte);
   site.alignment = wordSize;

@@ -37,9 +37,13 @@ static bool anyType(Operation *op, function_ref<bool(Type)> predicate) {
 
 /// Whether `op` computes on f8 values, rather than only moving them.
 static bool computesOnF8(Operation *op) {
-  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
-         !isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp>(op) &&
-         anyType(op, isF8);
+  bool computes =
+      isa<arith::ArithDialect, math::MathDialect>(op->getDialect())
+          ? !isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp>(op)
+          : isa<vector::ContractionOp, vector::FMAOp,
+                vector::MultiDimReductionOp, vector::OuterProductOp,
+                vector::ReductionOp, vector::ScanOp>(op);
+  return computes && anyType(op, isF8);
 }
 
 /// Whether `op` is one that no chip has an instruction for.
@@ -184,6 +188,10 @@ static bool hasGoodF32Expansion(Operation *op) {
 /// One step towards basic ops; nothing if `op` is left to upstream's patterns.
 static Values expand(Emitter &b, Operation *op) {
   auto orNothing = [](Value value) { return value ? Values{value} : Values(); };
+  if (isa<vector::VectorDialect>(op->getDialect()))
+    return widen(b, op, isF8, b.getF32Type());
+  if (isa<complex::BitcastOp>(op))
+    return {b(op->getOperand(0)).toBits().bitsAs(op->getResult(0).getType())};
   if (isa<VectorType>(op->getResult(0).getType()))
     return unroll(b, op);
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
@@ -205,7 +213,8 @@ static Values expand(Emitter &b, Operation *op) {
 }
 
 static bool needsExpansion(Operation *op) {
-  return op->getDialect() && (computesOnF8(op) || isLibraryFunction(op));
+  return op->getDialect() && (computesOnF8(op) || isLibraryFunction(op) ||
+                              isa<complex::BitcastOp>(op));
 }
 
 namespace {
