@@ -22,6 +22,8 @@ add_atomicx_library(AtomicXDialect
 )
 
 add_atomicx_library(AtomicXTarget
+  Target/AMD.cpp
+  Target/Host.cpp
   Target/NVIDIA.cpp
   Target/Target.cpp
   LINK_LIBS AtomicXDialect
@@ -56,32 +58,59 @@ add_atomicx_library(AtomicXTransforms
   LINK_LIBS AtomicXTarget
 )
 
+add_atomicx_library(AtomicXToLLVMCommon
+  Conversion/Common/Code.cpp
+  Conversion/Common/Patterns.cpp
+  LINK_LIBS AtomicXTarget
+)
+
 add_atomicx_library(AtomicXToNVVM
   Conversion/NVVM/AtomicXToNVVM.cpp
   Conversion/NVVM/KernelsToNVVM.cpp
   Conversion/NVVM/PTX.cpp
-  LINK_LIBS AtomicXTarget
+  LINK_LIBS AtomicXToLLVMCommon
+)
+
+add_atomicx_library(AtomicXToROCDL
+  Conversion/ROCDL/AtomicXToROCDL.cpp
+  Conversion/ROCDL/KernelsToROCDL.cpp
+  LINK_LIBS AtomicXToLLVMCommon
+)
+
+add_atomicx_library(AtomicXToLLVM
+  Conversion/LLVM/AtomicXToLLVM.cpp
+  Conversion/LLVM/KernelsToLLVM.cpp
+  LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
 )
 
 add_atomicx_library(AtomicXPipelines
   Pipelines/Compiler.cpp
   Pipelines/ExternalTool.cpp
+  Pipelines/HostSupport.cpp
   Pipelines/Pipeline.cpp
   Pipelines/Registration.cpp
-  LINK_LIBS AtomicXToNVVM AtomicXTransforms
+  LINK_LIBS AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL
 )
+
+find_package(Threads REQUIRED)
+add_library(AtomicXHostLaunch STATIC Runtime/HostLaunch.c)
+target_link_libraries(AtomicXHostLaunch PUBLIC Threads::Threads)
 
 add_atomicx_library(AtomicXRuntime
   Runtime/Arguments.cpp
-  Runtime/Cuda.cpp
+  Runtime/GPUs.cpp
+  Runtime/Host.cpp
   Runtime/Launch.cpp
   Runtime/Npy.cpp
-  Runtime/Simulator/Host.cpp
+  Runtime/Simulator/AMDGPU.cpp
+  Runtime/Simulator/Atomics.cpp
   Runtime/Simulator/Instrumenter.cpp
+  Runtime/Simulator/Launcher.cpp
   Runtime/Simulator/Machine.cpp
   Runtime/Simulator/Memory.cpp
   Runtime/Simulator/NVPTX.cpp
+  Runtime/Simulator/Retarget.cpp
   Runtime/Simulator/Simulator.cpp
-  LINK_LIBS AtomicXPipelines $<LINK_ONLY:Boost::context>
+  LINK_LIBS AtomicXHostLaunch AtomicXPipelines $<LINK_ONLY:Boost::context>
 )
 target_include_directories(AtomicXRuntime SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})

@@ -22,12 +22,13 @@ static cl::opt<std::string> outputPath("o", cl::value_desc("file"),
                                        cl::desc("The output file"),
                                        cl::init("-"),
                                        cl::cat(getToolCategory()));
-static cl::opt<Output>
-    output("emit", cl::desc("What to write"), cl::init(Output::Binary),
-           cl::values(clEnumValN(Output::Binary, "binary", "A cubin (default)"),
-                      clEnumValN(Output::Assembly, "asm", "PTX"),
-                      clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
-           cl::cat(getToolCategory()));
+static cl::opt<Output> output(
+    "emit", cl::desc("What to write"), cl::init(Output::Binary),
+    cl::values(clEnumValN(Output::Binary, "binary",
+                          "A cubin, an hsaco or an object file (default)"),
+               clEnumValN(Output::Assembly, "asm", "PTX, or assembly"),
+               clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
+    cl::cat(getToolCategory()));
 static cl::opt<bool> lineInfo("line-info",
                               cl::desc("Keep source locations in the output"),
                               cl::cat(getToolCategory()));
@@ -59,5 +60,5 @@ static LogicalResult compile(ModuleOp module, PipelineOptions options) {
 }
 
 int main(int argc, char **argv) {
-  return runTool(argc, argv, "Compiles the kernels of a gpu.module\n", compile);
+  return runTool(argc, argv, "Compiles kernels, or host functions\n", compile);
 }

@@ -8,7 +8,6 @@
 #include "atomicx/Runtime/Arguments.h"
 #include "atomicx/Target/Target.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -95,10 +94,10 @@ static LogicalResult run(ModuleOp module, PipelineOptions options) {
   llvm::Expected<Launch> launch = parseLaunch();
   if (!launch)
     return report(launch.takeError());
-  FailureOr<gpu::GPUModuleOp> kernels = findKernels(module);
-  if (failed(kernels))
+  FailureOr<Operation *> unit = findUnit(module, options.target);
+  if (failed(unit))
     return failure();
-  auto arrays = bindArguments(*kernels, arguments, *launch);
+  auto arrays = bindArguments(*unit, arguments, *launch);
   if (!arrays)
     return report(arrays.takeError());
 
@@ -141,6 +140,6 @@ int main(int argc, char **argv) {
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("stats"))
     taken->removeArgument();
   statisticsPath.setArgStr("stats");
-  return runTool(argc, argv, "Runs a kernel on a GPU, or in the simulator\n",
-                 run);
+  return runTool(argc, argv,
+                 "Runs a kernel on its device, or in the simulator\n", run);
 }

@@ -11,9 +11,12 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -24,37 +27,76 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
-FailureOr<gpu::GPUModuleOp> atomicx::findKernels(ModuleOp module) {
+FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
+                                         StringRef targetName) {
   PassManager passes(module.getContext());
   buildOutliningPipeline(passes);
   if (failed(passes.run(module)))
     return failure();
   auto modules = module.getOps<gpu::GPUModuleOp>();
   if (llvm::hasSingleElement(modules))
-    return *modules.begin();
+    return (*modules.begin()).getOperation();
+  if (modules.empty() && namesHost(targetName))
+    return module.getOperation();
   return emitError(modules.empty() ? module.getLoc()
                                    : (*std::next(modules.begin())).getLoc())
          << "expected one gpu.module or gpu.launch, but found "
          << llvm::range_size(modules);
 }
 
-static std::unique_ptr<llvm::TargetMachine>
-createMachine(NVVM::NVVMTargetAttr attr) {
+// Naming them keeps the other back ends out of a static link.
+#define INITIALIZE(Name)                                                       \
+  LLVMInitialize##Name##TargetInfo();                                          \
+  LLVMInitialize##Name##Target();                                              \
+  LLVMInitialize##Name##TargetMC();                                            \
+  LLVMInitialize##Name##AsmPrinter()
+
+void atomicx::initializeBackends() {
   static llvm::once_flag initialized;
   llvm::call_once(initialized, [] {
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
+    INITIALIZE(AArch64);
+    INITIALIZE(AMDGPU);
+    INITIALIZE(NVPTX);
+    INITIALIZE(X86);
+    // An object file with inline assembly, even empty, needs these.
+    LLVMInitializeAArch64AsmParser();
+    LLVMInitializeAMDGPUAsmParser();
+    LLVMInitializeX86AsmParser();
   });
-  llvm::Triple triple(attr.getTriple());
+}
+
+/// Configures the back end as the unit's own attribute says, if it has one.
+static std::unique_ptr<llvm::TargetMachine>
+createMachine(Operation *unit, const Target &target, llvm::Module &module) {
+  StringRef cpu = target.cpu;
+  StringRef features = target.features;
+  if (auto kernels = dyn_cast<gpu::GPUModuleOp>(unit)) {
+    Attribute attr =
+        *llvm::find_if(kernels.getTargetsAttr(), [&](Attribute each) {
+          return Target::fromAttr(each) == &target;
+        });
+    if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr)) {
+      cpu = nvvm.getChip();
+      features = nvvm.getFeatures();
+    } else {
+      features = cast<ROCDL::ROCDLTargetAttr>(attr).getFeatures();
+      module.addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
+                           500);
+    }
+  }
+
+  initializeBackends();
+  llvm::Triple triple(target.triple);
   std::string error;
   const llvm::Target *backend =
       llvm::TargetRegistry::lookupTarget(triple, error);
-  assert(backend && "NVPTX was registered above");
-  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      triple, attr.getChip(), attr.getFeatures(), {}, std::nullopt,
-      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
+  assert(backend && "every target's back end is registered");
+  std::unique_ptr<llvm::TargetMachine> machine(backend->createTargetMachine(
+      triple, cpu, features, {}, llvm::Reloc::PIC_, std::nullopt,
+      llvm::CodeGenOptLevel::Aggressive));
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine->createDataLayout());
+  return machine;
 }
 
 CompiledModule::CompiledModule(const Target &target)
@@ -64,51 +106,84 @@ CompiledModule::~CompiledModule() = default;
 
 FailureOr<CompiledModule>
 CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
-  FailureOr<gpu::GPUModuleOp> found = findKernels(module);
-  if (failed(found))
+  FailureOr<Operation *> unit = findUnit(module, options.target);
+  if (failed(unit))
     return failure();
-  gpu::GPUModuleOp kernels = *found;
+  // The code that launches the kernels is not ours to compile.
+  if (*unit != module) {
+    for (Operation &op :
+         llvm::make_early_inc_range(llvm::reverse(*module.getBody())))
+      if (&op != *unit && op.use_empty())
+        op.erase();
+  }
+  if (namesHost(options.target))
+    unit = module.getOperation();
+
   PassManager passes(module.getContext());
   buildPipeline(passes, options);
   if (failed(applyPassManagerCLOptions(passes)) || failed(passes.run(module)))
     return failure();
 
-  CompiledModule result(*Target::resolve(kernels));
-  auto attrs = kernels.getTargetsAttr().getAsRange<NVVM::NVVMTargetAttr>();
-  result.machine = createMachine(*llvm::find_if(attrs, [&](auto attr) {
-    return attr.getChip().starts_with(result.target.name);
-  }));
-  result.module = translateModuleToLLVMIR(kernels, *result.context);
+  CompiledModule result(*Target::resolve(*unit, options.target));
+  result.module = translateModuleToLLVMIR(*unit, *result.context);
   if (!result.module)
     return failure();
-  result.module->setTargetTriple(result.machine->getTargetTriple());
-  result.module->setDataLayout(result.machine->createDataLayout());
+  result.machine = createMachine(*unit, result.target, *result.module);
   llvm::cantFail(
       makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                 result.machine.get())(result.module.get()));
+  if (result.target.isHost())
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+      if (isEntryPoint(function))
+        addEntry(*result.module->getFunction(function.getName()));
   return result;
 }
 
-llvm::Expected<std::string> CompiledModule::emitAssembly() const {
-  SmallString<0> text;
-  llvm::raw_svector_ostream stream(text);
+llvm::Expected<std::string>
+CompiledModule::emit(llvm::CodeGenFileType type) const {
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr,
-                                   llvm::CodeGenFileType::AssemblyFile))
-    return llvm::createStringError("LLVM cannot emit assembly for " +
-                                   target.name);
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
+    return llvm::createStringError("LLVM cannot emit code for " + target.name);
+
   // The code generator changes the IR that it is given.
-  passes.run(*llvm::CloneModule(*module));
-  return std::string(text);
+  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(*module);
+  if (target.isHost())
+    addBFloatConversions(*copy);
+  std::string problem;
+  context->setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *info, void *text) {
+        llvm::raw_string_ostream os(*static_cast<std::string *>(text));
+        llvm::DiagnosticPrinterRawOStream printer(os);
+        if (info->getSeverity() == llvm::DS_Error && os.str().empty())
+          info->print(printer);
+      },
+      &problem);
+  passes.run(*copy);
+  context->setDiagnosticHandlerCallBack(nullptr);
+  if (!problem.empty())
+    return llvm::createStringError(problem);
+  return std::string(bytes);
+}
+
+llvm::Expected<std::string> CompiledModule::emitAssembly() const {
+  return emit(llvm::CodeGenFileType::AssemblyFile);
 }
 
 llvm::Expected<std::string> CompiledModule::emitBinary() const {
-  llvm::Expected<std::string> ptx = emitAssembly();
-  if (!ptx)
-    return ptx.takeError();
-  ExternalTool ptxas = {
-      "ptxas", "ATOMICX_PTXAS",
-      "install it with 'pip install nvidia-cuda-nvcc', or use "
-      "--emit=asm for PTX"};
-  return ptxas.run({"--gpu-name", machine->getTargetCPU()}, *ptx);
+  bool isPTX = target.family.backend == Backend::NVPTX;
+  llvm::Expected<std::string> code =
+      isPTX ? emitAssembly() : emit(llvm::CodeGenFileType::ObjectFile);
+  if (!code || target.isHost())
+    return code;
+  if (isPTX) {
+    ExternalTool ptxas = {"ptxas", "ATOMICX_PTXAS",
+                          "install it with 'pip install nvidia-cuda-nvcc', or "
+                          "use --emit=asm for PTX"};
+    return ptxas.run({"--gpu-name", machine->getTargetCPU()}, *code);
+  }
+  ExternalTool lld = {"ld.lld", "ATOMICX_LLD",
+                      "install LLVM's lld, or use --emit=asm"};
+  return lld.run({"--shared", "--no-undefined"}, *code);
 }

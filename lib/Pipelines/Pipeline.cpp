@@ -7,6 +7,7 @@
 #include "atomicx/Pipelines/Pipeline.h"
 
 #include "atomicx/Conversion/Passes.h"
+#include "atomicx/Target/Target.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
@@ -31,13 +32,19 @@ void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
 void atomicx::buildPipeline(OpPassManager &modulePasses,
                             const PipelineOptions &options) {
   buildOutliningPipeline(modulePasses);
-  OpPassManager &passes = modulePasses.nest<gpu::GPUModuleOp>();
-  if (!options.target.empty())
+  bool isHost = namesHost(options.target);
+  // A gpu.module names its own target, once that is attached.
+  std::string host = isHost ? options.target : "";
+  OpPassManager &passes =
+      isHost ? modulePasses : modulePasses.nest<gpu::GPUModuleOp>();
+  if (!isHost && !options.target.empty())
     passes.addPass(createAtomicXAttachTarget({options.target}));
   passes.addPass(createLowerAffinePass());
   passes.addPass(
       createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
   passes.addPass(createAtomicXCheckKernels());
+  if (isHost)
+    passes.addPass(createConvertKernelsToFuncs());
   // Inlining shows which memory a function's arguments point to.
   passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   passes.addPass(createSymbolDCEPass());
@@ -47,9 +54,9 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
     passes.addPass(createLoopInvariantCodeMotionPass());
     passes.addPass(createCSEPass());
     passes.addPass(
-        createAtomicXCombine({"", options.explain, options.workgroupBudget}));
+        createAtomicXCombine({host, options.explain, options.workgroupBudget}));
   }
-  passes.addPass(createAtomicXLegalize({"", options.explain}));
+  passes.addPass(createAtomicXLegalize({host, options.explain}));
   passes.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
   passes.addPass(createAtomicXExpandMath());
@@ -57,8 +64,15 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createSCFToControlFlowPass());
-  passes.addPass(createConvertAtomicXToNVVM());
-  passes.addPass(createConvertKernelsToNVVM());
+  if (isHost) {
+    passes.addPass(createConvertAtomicXToLLVM({host}));
+    passes.addPass(createConvertFuncsToLLVM({host}));
+  } else {
+    passes.addPass(createConvertAtomicXToNVVM());
+    passes.addPass(createConvertKernelsToNVVM());
+    passes.addPass(createConvertAtomicXToROCDL());
+    passes.addPass(createConvertKernelsToROCDL());
+  }
   passes.addPass(createReconcileUnrealizedCastsPass());
   if (options.lineInfo)
     modulePasses.addPass(LLVM::createDIScopeForLLVMFuncOpPass());

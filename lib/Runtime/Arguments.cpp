@@ -243,10 +243,10 @@ void BoundArray::readBack(const Launch &launch) {
 }
 
 /// Finds the kernel called `name`, or the only one if `name` is empty.
-static llvm::Expected<FunctionOpInterface> findKernel(gpu::GPUModuleOp module,
+static llvm::Expected<FunctionOpInterface> findKernel(Operation *unit,
                                                       StringRef name) {
-  SmallVector<FunctionOpInterface> kernels =
-      llvm::filter_to_vector(module.getOps<FunctionOpInterface>(), isKernel);
+  SmallVector<FunctionOpInterface> kernels = llvm::filter_to_vector(
+      unit->getRegion(0).getOps<FunctionOpInterface>(), isEntryPoint);
   SmallVector<StringRef> names;
   for (FunctionOpInterface kernel : kernels) {
     if (kernel.getName() == name || (name.empty() && kernels.size() == 1))
@@ -254,7 +254,7 @@ static llvm::Expected<FunctionOpInterface> findKernel(gpu::GPUModuleOp module,
     names.push_back(kernel.getName());
   }
   if (names.empty())
-    return makeError("the gpu.module has no kernel");
+    return makeError("the module has no kernel");
   if (name.empty())
     return makeError("pass --kernel with one of {0}", llvm::join(names, ", "));
   return makeError("there is no kernel '{0}'; the kernels are {1}", name,
@@ -272,10 +272,9 @@ static llvm::Error checkKnownSize(std::optional<ArrayRef<int32_t>> known,
 }
 
 llvm::Expected<std::vector<BoundArray>>
-atomicx::bindArguments(gpu::GPUModuleOp kernels,
-                       ArrayRef<std::string> arguments, Launch &launch) {
-  llvm::Expected<FunctionOpInterface> kernel =
-      findKernel(kernels, launch.kernel);
+atomicx::bindArguments(Operation *unit, ArrayRef<std::string> arguments,
+                       Launch &launch) {
+  llvm::Expected<FunctionOpInterface> kernel = findKernel(unit, launch.kernel);
   if (!kernel)
     return kernel.takeError();
   launch.kernel = kernel->getName();

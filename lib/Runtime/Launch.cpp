@@ -6,6 +6,7 @@
 
 #include "atomicx/Runtime/Launch.h"
 
+#include "Device.h"
 #include "atomicx/Target/Target.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -34,7 +35,7 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
         llvm::formatv("{0} is {1}, but a launch on {2} may have up to {3}",
                       what, value, target.name, limit));
   };
-  const Target::Family &limits = target.family;
+  const Family &limits = target.family;
   for (auto [dim, name] : llvm::enumerate(StringRef("xyz"))) {
     if (llvm::Error error = check("the grid's size in " + Twine(name),
                                   launch.grid[dim], limits.maxGrid[dim]))
@@ -49,4 +50,17 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
     return error;
   return check("the dynamic workgroup memory in bytes",
                launch.dynamicWorkgroupMemory, limits.workgroupMemory);
+}
+
+llvm::Error atomicx::runOnDevice(const CompiledModule &compiled,
+                                 Launch &launch) {
+  switch (compiled.getTarget().family.backend) {
+  case Backend::NVPTX:
+    return runOnCuda(compiled, launch);
+  case Backend::AMDGPU:
+    return runOnHip(compiled, launch);
+  case Backend::Host:
+    return runOnHost(compiled, launch);
+  }
+  llvm_unreachable("unknown back end");
 }

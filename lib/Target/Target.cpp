@@ -4,79 +4,169 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx/Target/Target.h"
+#include "Tables.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
 
+//===----------------------------------------------------------------------===//
+// Finding a target
+//===----------------------------------------------------------------------===//
+
+ArrayRef<const Target *> Target::getAll() {
+  static const auto all = llvm::to_vector(llvm::make_pointer_range(
+      llvm::concat<const Target>(tables::getNVIDIAChips(),
+                                 tables::getAMDChips(), tables::getHosts())));
+  return all;
+}
+
 static std::string listTargets() {
   auto names = llvm::map_range(
-      Target::getAll(), [](const Target &target) { return target.name; });
+      Target::getAll(), [](const Target *target) { return target->name; });
   return "the targets are " + llvm::join(names, ", ");
 }
 
-llvm::Expected<const Target &> Target::lookup(StringRef name) {
-  for (const Target &target : getAll())
-    if (target.name == name)
+static const Target *find(function_ref<bool(const Target &)> predicate) {
+  for (const Target *target : Target::getAll())
+    if (predicate(*target))
       return target;
+  return nullptr;
+}
+
+llvm::Expected<const Target &> Target::lookup(StringRef name) {
+  if (const Target *target =
+          find([&](const Target &t) { return t.name == name; }))
+    return *target;
   return llvm::createStringError("unknown target '" + name + "'; " +
                                  listTargets());
+}
+
+bool atomicx::namesHost(StringRef targetName) {
+  return find([&](const Target &target) {
+    return target.isHost() && target.name == targetName;
+  });
 }
 
 const Target *Target::fromAttr(Attribute attr) {
   // The variants sm_90a and sm_100f have the atomics of their base chip.
   if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr))
-    for (const Target &target : getAll())
-      if (target.name == nvvm.getChip().rtrim("af"))
-        return &target;
+    return find([&](const Target &target) {
+      return target.family.backend == Backend::NVPTX &&
+             target.cpu == nvvm.getChip().rtrim("af");
+    });
+  // LLVM goes by the features, and otherwise by the chip's default, which is
+  // its first row.
+  if (auto rocdl = dyn_cast<ROCDL::ROCDLTargetAttr>(attr))
+    return find([&](const Target &target) {
+      return target.family.backend == Backend::AMDGPU &&
+             target.cpu == rocdl.getChip() &&
+             (!rocdl.getFeatures().contains("+wavefrontsize") ||
+              rocdl.getFeatures().contains(target.features));
+    });
   return nullptr;
 }
 
-const Target *Target::resolve(gpu::GPUModuleOp module, StringRef name) {
+const Target *Target::resolve(Operation *unit, StringRef name) {
   if (!name.empty()) {
     llvm::Expected<const Target &> target = lookup(name);
     if (target)
       return &*target;
-    emitError(module.getLoc()) << toString(target.takeError());
+    emitError(unit->getLoc()) << toString(target.takeError());
     return nullptr;
   }
 
-  // One body serves all of the module's targets, so the oldest decides.
+  auto module = dyn_cast<gpu::GPUModuleOp>(unit);
+  if (!module || !module.getTargets() || module.getTargets()->empty()) {
+    emitError(unit->getLoc())
+        << "the gpu.module has no target; give it one, such as "
+           "[#nvvm.target<chip = \"sm_90\">], or pass the option target=sm_90";
+    return nullptr;
+  }
+  // One body serves all of the module's targets. An NVIDIA chip runs the code
+  // of an older one; otherwise they must have the same instructions.
   const Target *oldest = nullptr;
-  for (Attribute attr :
-       module.getTargets().value_or(ArrayAttr::get(module.getContext(), {}))) {
+  for (Attribute attr : module.getTargetsAttr()) {
     const Target *target = fromAttr(attr);
     if (!target) {
-      emitError(module.getLoc())
+      emitError(unit->getLoc())
           << "unknown target " << attr << "; " << listTargets();
       return nullptr;
     }
-    if (!oldest || target->generation < oldest->generation)
-      oldest = target;
+    if (oldest && (&oldest->family != &target->family ||
+                   oldest->subgroupSize != target->subgroupSize ||
+                   (oldest->group != target->group &&
+                    target->family.backend != Backend::NVPTX))) {
+      emitError(unit->getLoc())
+          << oldest->name << " and " << target->name
+          << " need different code; give each its own gpu.module";
+      return nullptr;
+    }
+    oldest = oldest ? std::min(oldest, target) : target;
   }
-  if (!oldest)
-    emitError(module.getLoc())
-        << "the gpu.module has no target; give it one, such as "
-           "[#nvvm.target<chip = \"sm_90\">], or pass the option target=sm_90";
   return oldest;
 }
 
 Attribute Target::getAttr(MLIRContext *context) const {
-  return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3,
-                                   "nvptx64-nvidia-cuda", name, features);
+  assert(!isHost() && "a gpu.module is not for the host");
+  if (family.backend == Backend::NVPTX)
+    return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, triple, cpu,
+                                     features);
+  Builder b(context);
+  DictionaryAttr flags;
+  if (subgroupSize == 32)
+    flags = b.getDictionaryAttr(b.getNamedAttr("no_wave64", b.getUnitAttr()));
+  return ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/3, triple, cpu,
+                                     features,
+                                     /*abiVersion=*/"500", flags);
 }
+
+bool atomicx::isKernel(Operation *function) {
+  return function->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()) ||
+         function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()) ||
+         function->hasAttr("rocdl.kernel");
+}
+
+bool atomicx::isEntryPoint(Operation *op) {
+  auto function = cast<FunctionOpInterface>(op);
+  return isKernel(op) ||
+         (!isDeviceCode(op) && function.isPublic() && !function.isExternal() &&
+          function.getResultTypes().empty());
+}
+
+bool atomicx::isDeviceCode(Operation *op) {
+  return op->getParentOfType<gpu::GPUModuleOp>() ||
+         op->getParentOfType<gpu::LaunchOp>();
+}
+
+LogicalResult atomicx::forEachUnit(
+    Operation *root, StringRef targetName,
+    function_ref<LogicalResult(Operation *, const Target &)> visit) {
+  if (!targetName.empty()) {
+    const Target *target = Target::resolve(root, targetName);
+    if (!target)
+      return failure();
+    if (target->isHost())
+      return isa<gpu::GPUModuleOp>(root) ? success() : visit(root, *target);
+  }
+  bool allSucceeded = true;
+  root->walk<WalkOrder::PreOrder>([&](gpu::GPUModuleOp module) {
+    const Target *target = Target::resolve(module, targetName);
+    allSucceeded &= target && succeeded(visit(module, *target));
+    return WalkResult::skip();
+  });
+  return success(allSucceeded);
+}
+
+//===----------------------------------------------------------------------===//
+// What a target can do
+//===----------------------------------------------------------------------===//
 
 static bool hasElement(Type type, Element element) {
   switch (element) {
-  case Element::I32:
-    return type.isInteger(32);
-  case Element::I64:
-    return type.isInteger(64);
-  case Element::I128:
-    return type.isInteger(128);
   case Element::F16:
     return type.isF16();
   case Element::BF16:
@@ -85,47 +175,47 @@ static bool hasElement(Type type, Element element) {
     return type.isF32();
   case Element::F64:
     return type.isF64();
+  default:
+    return type.isInteger(8 << llvm::to_underlying(element));
   }
-  llvm_unreachable("unknown element");
 }
 
-static bool existsIn(const Instruction &row, Space space) {
-  // A generic address may point to either memory.
-  return (space == Space::Workgroup || row.global != Support::None) &&
-         (space == Space::Global || row.workgroup != Support::None);
+static bool allows(Support support, Reach reach) {
+  if (support == Support::Agent && reach.scope < Scope::System)
+    return true;
+  if (support == Support::Agent || support == Support::Local)
+    return reach.deviceLocal;
+  return support != Support::None;
 }
 
 const Instruction *Target::findInstruction(Kind kind, Type type,
-                                           Space space) const {
-  for (const Instruction &row : family.instructions)
-    if (row.since <= generation && (row.kinds & kindSet(kind)) &&
+                                           Reach reach) const {
+  for (const Instruction &row : family.instructions) {
+    // A generic address may point to either memory.
+    if ((row.groups & group) && (row.kinds & kindSet(kind)) &&
         row.lanes == getLaneCount(type) &&
         hasElement(getElementTypeOrSelf(type), row.element) &&
-        existsIn(row, space))
+        (reach.space == Space::Workgroup || allows(row.global, reach)) &&
+        (reach.space == Space::Global || allows(row.workgroup, reach)))
       return &row;
+  }
   return nullptr;
 }
 
-bool Target::isNative(Kind kind, Type type, Space space) const {
-  const Instruction *instruction = findInstruction(kind, type, space);
-  return instruction && !instruction->isLoopIn(space);
+bool Target::isNative(Kind kind, Type type, Reach reach) const {
+  const Instruction *instruction = findInstruction(kind, type, reach);
+  return instruction && !instruction->isLoopIn(reach.space);
 }
 
 Scope Target::coverScope(Scope scope) const {
-  if (scope == Scope::Cluster && !hasClusters)
-    return Scope::Device;
-  return std::max(scope, family.narrowestScope);
+  return *llvm::find_if(family.scopes, [&](Scope own) {
+    return own >= scope && (own != Scope::Cluster || hasClusters);
+  });
 }
 
 const Target *
 Target::findOldest(function_ref<bool(const Target &)> predicate) const {
-  for (const Target &other : getAll())
-    if (&other.family == &family && predicate(other))
-      return &other;
-  return nullptr;
-}
-
-bool atomicx::isKernel(Operation *function) {
-  return function->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()) ||
-         function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName());
+  return find([&](const Target &other) {
+    return &other.family == &family && predicate(other);
+  });
 }

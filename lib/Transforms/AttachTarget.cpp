@@ -24,6 +24,10 @@ struct AttachTargetPass
     const Target *target = Target::resolve(getOperation(), targetName);
     if (!target)
       return signalPassFailure();
+    if (target->isHost()) {
+      emitError(getOperation().getLoc()) << target->name << " is not a GPU";
+      return signalPassFailure();
+    }
     getOperation().setTargets(
         cast<gpu::TargetAttrInterface>(target->getAttr(&getContext())));
   }

@@ -46,15 +46,17 @@ static StringRef checkFunction(FunctionOpInterface function) {
   return {};
 }
 
-static StringRef checkAccess(AccessOpInterface op, SymbolTable &symbols) {
+static StringRef checkAccess(AccessOpInterface op,
+                             SymbolTableCollection &symbols) {
   auto use = getRoot(op.getBase()).getDefiningOp<memref::GetGlobalOp>();
   if (use && !isa<LoadOp>(op) &&
-      symbols.lookup<memref::GlobalOp>(use.getName()).getConstant())
+      symbols.lookupNearestSymbolFrom<memref::GlobalOp>(use, use.getNameAttr())
+          .getConstant())
     return "this atomic writes to a constant global";
   return {};
 }
 
-static StringRef findProblem(Operation *op, SymbolTable &symbols) {
+static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
   return TypeSwitch<Operation *, StringRef>(op)
       .Case(checkFunction)
       .Case([&](AccessOpInterface access) {
@@ -105,8 +107,8 @@ namespace {
 struct CheckKernelsPass
     : atomicx::impl::AtomicXCheckKernelsBase<CheckKernelsPass> {
   void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    getOperation().walk([&](Operation *op) {
+    SymbolTableCollection symbols;
+    getOperation()->walk([&](Operation *op) {
       if (StringRef problem = findProblem(op, symbols); !problem.empty()) {
         emitError(op->getLoc()) << problem;
         signalPassFailure();

@@ -7,7 +7,6 @@
 #include "Memory.h"
 
 #include "PassDetail.h"
-#include "atomicx/Target/Target.h"
 
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -57,7 +56,10 @@ std::optional<Space> atomicx::getDeclaredSpace(Type type) {
   return std::nullopt;
 }
 
-std::optional<Space> atomicx::getSpace(Value base) {
+std::optional<Space> atomicx::getSpace(Value base, const Target &target) {
+  // A host has one kind of memory, its stack included.
+  if (target.isHost())
+    return Space::Generic;
   for (Value view = base; view; view = getViewSource(view))
     if (std::optional<Space> space = getDeclaredSpace(view.getType());
         space != Space::Generic)

@@ -8,7 +8,7 @@
 #define ATOMICX_LIB_TRANSFORMS_MEMORY_H
 
 #include "Emitter.h"
-#include "atomicx/Dialect/AtomicX.h"
+#include "atomicx/Target/Target.h"
 
 namespace mlir::atomicx {
 
@@ -20,7 +20,7 @@ std::optional<Space> getNumberedSpace(int64_t number);
 /// The memory that a memref or pointer type names.
 std::optional<Space> getDeclaredSpace(Type type);
 /// The memory that `base` points into; none if atomics cannot reach it.
-std::optional<Space> getSpace(Value base);
+std::optional<Space> getSpace(Value base, const Target &target);
 
 Expr emitAddress(Emitter &b, AccessOpInterface op, Space space);
 

@@ -17,7 +17,9 @@ using namespace mlir::atomicx;
 
 Shape Shape::of(AccessOpInterface op, Kind kind, Space space) {
   return {kind == Kind::Sub ? Kind::Add : kind,
-          getStorageType(op.getValueType()), space, !isa<AccumulateOp>(op),
+          getStorageType(op.getValueType()),
+          {space, op.getScope(), op.getDeviceLocal()},
+          !isa<AccumulateOp>(op),
           mayHaveNeighbors(op)};
 }
 
@@ -28,39 +30,39 @@ static Type getBitsType(Type type) {
 /// The shortcuts that only the contract of `accumulate` allows.
 static std::optional<Strategy> chooseForTotal(const Shape &shape,
                                               const Target &target) {
-  auto [kind, type, space, exact, hasNeighbors] = shape;
+  auto [kind, type, reach, exact, hasNeighbors] = shape;
   Type word = IntegerType::get(type.getContext(), wordSize * 8);
 
   if (kind == Kind::Add && isa<ComplexType>(type))
     return Strategy::SplitParts;
   if (kind == Kind::Add && isa<Float16Type, BFloat16Type>(type) &&
-      hasNeighbors && !target.isNative(kind, type, space) &&
-      target.isNative(kind, VectorType::get(2, type), space))
+      hasNeighbors && !target.isNative(kind, type, reach) &&
+      target.isNative(kind, VectorType::get(2, type), reach))
     return Strategy::PackedPair;
   if ((kind == Kind::Add || isBitwise(kind)) && type.isInteger(64) &&
-      !target.isNative(kind, type, space) && target.isNative(kind, word, space))
+      !target.isNative(kind, type, reach) && target.isNative(kind, word, reach))
     return Strategy::SplitWords;
-  // This holds even where the integer op is a loop: a NaN that a float loop
-  // wrote could have the sign that integer ops on a generic address overwrite.
   if (isFloatMinMax(kind) && isa<FloatType>(type) &&
-      target.findInstruction(Kind::MaxS, getBitsType(type), space))
+      target.findInstruction(Kind::MaxS, getBitsType(type), reach))
     return Strategy::IntegerMinMax;
   return std::nullopt;
 }
 
 Strategy atomicx::chooseStrategy(const Shape &shape, const Target &target) {
-  auto [kind, type, space, exact, hasNeighbors] = shape;
+  auto [kind, type, reach, exact, hasNeighbors] = shape;
   if (!exact)
     if (std::optional<Strategy> strategy = chooseForTotal(shape, target))
       return *strategy;
 
-  if (const Instruction *native = target.findInstruction(kind, type, space))
-    return exact && native->flushesIn(space) ? Strategy::GuardedAdd
-                                             : Strategy::Native;
+  if (const Instruction *native = target.findInstruction(kind, type, reach))
+    return exact && native->flushesIn(reach.space) ? Strategy::GuardedAdd
+                                                   : Strategy::Native;
   if ((kind == Kind::Xchg || isBitwise(kind)) &&
-      target.findInstruction(kind, getBitsType(type), space))
+      target.findInstruction(kind, getBitsType(type), reach))
     return Strategy::AsInteger;
-  if (isBitwise(kind) && getByteSize(type) < wordSize)
+  if (isBitwise(kind) && getByteSize(type) < target.family.minUpdateSize &&
+      target.findInstruction(kind, IntegerType::get(type.getContext(), 32),
+                             reach))
     return Strategy::MaskedWord;
   return Strategy::CasLoop;
 }
@@ -73,9 +75,9 @@ SmallVector<int64_t> atomicx::getBlockWidths(const Shape &shape,
   // narrower atomics of other threads, which memory models leave undefined.
   for (int64_t width = llvm::bit_floor<uint64_t>(getLaneCount(shape.type));
        width > 1; width /= 2)
-    if (width * getByteSize(lane) <= wordSize ||
+    if (width * getByteSize(lane) <= target.family.minUpdateSize ||
         target.findInstruction(shape.kind, VectorType::get(width, lane),
-                               shape.space))
+                               shape.reach))
       widths.push_back(width);
   widths.push_back(1);
   return widths;
@@ -87,15 +89,15 @@ static bool isLoop(Strategy strategy, const Shape &shape,
   case Strategy::CasLoop:
     return true;
   case Strategy::Native:
-    return !target.isNative(shape.kind, shape.type, shape.space);
+    return !target.isNative(shape.kind, shape.type, shape.reach);
   case Strategy::IntegerMinMax:
-    return !target.isNative(Kind::MaxS, getBitsType(shape.type), shape.space);
+    return !target.isNative(Kind::MaxS, getBitsType(shape.type), shape.reach);
   case Strategy::SplitParts:
     return !target.isNative(shape.kind, getScalarType(shape.type),
-                            shape.space) &&
+                            shape.reach) &&
            !target.isNative(shape.kind,
                             VectorType::get(2, getScalarType(shape.type)),
-                            shape.space);
+                            shape.reach);
   default:
     return false;
   }
@@ -111,18 +113,23 @@ bool atomicx::needsLoop(const Shape &shape, const Target &target) {
 
 /// The smallest change to the program or the chip that avoids a loop.
 static std::string suggestNative(const Shape &shape, const Target &target) {
-  Shape other = shape;
-  other.exact = !isAccumulable(shape.kind);
-  if (!isLoop(other, target))
-    return "; accumulate would need no loop";
-  other = shape;
-  other.hasNeighbors = true;
-  if (!isLoop(other, target))
-    return "; a memref with a unit-stride last dimension would need no loop";
-  other = shape;
-  other.space = Space::Global;
-  if (!isLoop(other, target))
-    return "; global memory would need no loop";
+  using Change = void (*)(Shape &);
+  static constexpr std::pair<Change, StringLiteral> changes[] = {
+      {[](Shape &s) { s.reach.deviceLocal = true; }, "{device_local}"},
+      {[](Shape &s) { s.exact = !isAccumulable(s.kind); }, "accumulate"},
+      {[](Shape &s) { s.hasNeighbors = true; },
+       "a memref with a unit-stride last dimension"},
+      {[](Shape &s) { s.reach.space = Space::Global; }, "global memory"},
+      {[](Shape &s) {
+         s.reach.deviceLocal = true, s.exact = !isAccumulable(s.kind);
+       },
+       "accumulate with {device_local}"}};
+  for (auto [change, name] : changes) {
+    Shape other = shape;
+    change(other);
+    if (!isLoop(other, target))
+      return ("; " + name + " would need no loop").str();
+  }
   if (const Target *newer = target.findOldest(
           [&](const Target &chip) { return !isLoop(shape, chip); }))
     return ("; " + newer->name + " would need no loop").str();
@@ -150,7 +157,7 @@ static StringRef describeStrategy(Strategy strategy) {
   case Strategy::SplitWords:
     return "native instructions on its two 32-bit words";
   case Strategy::CasLoop:
-    return "a compare-and-swap loop, since there is no such instruction";
+    return "a compare-and-swap loop, since no instruction fits";
   }
   llvm_unreachable("unknown strategy");
 }
@@ -163,7 +170,7 @@ std::string atomicx::explainStrategy(Strategy strategy, const Shape &shape,
   if (strategy == Strategy::Native)
     text = "one instruction";
   if (strategy != Strategy::CasLoop)
-    text += ", which the assembler makes a compare-and-swap loop";
+    text += ", which the back end makes a compare-and-swap loop";
   return text + suggestNative(shape, target);
 }
 
@@ -195,8 +202,17 @@ bool atomicx::isIndivisible(AccessOpInterface op, Space space,
              Strategy::SplitParts;
 }
 
+/// Whether the value is a pointer that has fewer than 64 bits on `target`.
+static bool isShortPointer(AccessOpInterface op, const Target &target) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(op.getValueType());
+  return pointer && pointer.getAddressSpace() > 1 &&
+         target.family.backend == Backend::AMDGPU;
+}
+
 bool atomicx::isPossible(AccessOpInterface op, Space space,
                          const Target &target) {
+  if (isShortPointer(op, target))
+    return false;
   if (!isIndivisible(op, space, target))
     return getLaneCount(op.getValueType()) <= maxLanes;
   int64_t size = getByteSize(op.getValueType());
@@ -207,6 +223,8 @@ std::string atomicx::explainRefusal(AccessOpInterface op, Space space,
                                     const Target &target) {
   std::string text =
       llvm::formatv("{0} cannot do {1}: ", target.name, describe(op, space));
+  if (isShortPointer(op, target))
+    return text + "only generic and global pointers have 64 bits; cast it";
   llvm::raw_string_ostream os(text);
   if (!isIndivisible(op, space, target)) {
     os << "a vector may have up to " << maxLanes << " lanes; use a loop";

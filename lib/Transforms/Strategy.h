@@ -17,7 +17,7 @@ struct Shape {
   Kind kind;
   /// A storage type. A vector is a block of lanes, aligned and all on.
   Type type;
-  Space space;
+  Reach reach;
   /// `rmw` rather than `accumulate`.
   bool exact;
   /// Whether the elements next to this one may belong to the same memref.
@@ -26,7 +26,7 @@ struct Shape {
   static Shape of(AccessOpInterface op, Kind kind, Space space);
 
   Shape with(Type newType) const {
-    return {kind, newType, space, exact, hasNeighbors};
+    return {kind, newType, reach, exact, hasNeighbors};
   }
 };
 

@@ -52,7 +52,8 @@ gpu.module @kernels {
 
   // Another workgroup may own the other bytes of the word.
   // CHECK-LABEL: .entry shared_word_has_device_scope
-  // CHECK: atom.release.gpu.global.or.b32
+  // CHECK: fence.release.cta
+  // CHECK: atom.relaxed.gpu.global.or.b32
   gpu.func @shared_word_has_device_scope(%m: memref<i8>, %v: i8) kernel {
     %old = atomicx.rmw or %v, %m[] scope(workgroup) order(release) : i8, memref<i8>
     gpu.return

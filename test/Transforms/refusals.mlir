@@ -87,7 +87,7 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
 gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
   // expected-error @+1 {{PTX cannot spell the name 'my.kernel'}}
   gpu.func @my.kernel(%m: memref<i32>, %v: i32) kernel {
-    // expected-error @+1 {{atomicx cannot lower this gpu.subgroup_reduce for NVIDIA}}
+    // expected-error @+1 {{atomicx cannot lower this gpu.subgroup_reduce for sm_90}}
     %sum = gpu.subgroup_reduce add %v : (i32) -> i32
     memref.store %sum, %m[] : memref<i32>
     gpu.return

@@ -4,6 +4,7 @@ import itertools
 import re
 import zlib
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ class Cell:
         for line in REFUSALS.read_text().splitlines():
             if line and not line.startswith("#"):
                 cell, targets, _ = (column.strip() for column in line.split("|"))
-                if cell == str(self) and target in targets.split():
+                if cell == str(self) and any(fnmatch(target, each) for each in targets.split()):
                     return True
         return False
 

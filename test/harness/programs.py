@@ -192,7 +192,8 @@ def _observers():
     yield _observed("own read after the loop", "", look("%own"), sees(8))
     yield _observed(
         "own read through a view",
-        """%view = memref.subview %m[%at][1][1] : memref<?xi32> to memref<i32, strided<[], offset: ?>>
+        """%view = memref.subview %m[%at][1][1]
+            : memref<?xi32> to memref<i32, strided<[], offset: ?>>
         %x = memref.load %view[] : memref<i32, strided<[], offset: ?>>
         memref.store %x, %seen[%t] : memref<?xi32>""",
         "",

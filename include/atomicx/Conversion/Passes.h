@@ -18,10 +18,21 @@ namespace mlir::atomicx {
 
 struct Target;
 
-/// Adds the patterns for legalized atomicx ops, and their type conversion.
+// Each adds the patterns for legalized atomicx ops, and their type conversion.
 void populateAtomicXToNVVMConversionPatterns(LLVMTypeConverter &converter,
                                              RewritePatternSet &patterns,
                                              const Target &target);
+void populateAtomicXToROCDLConversionPatterns(LLVMTypeConverter &converter,
+                                              RewritePatternSet &patterns,
+                                              const Target &target);
+/// These also legalize, which makes ops of other dialects, and match only host
+/// code.
+void populateAtomicXToLLVMConversionPatterns(LLVMTypeConverter &converter,
+                                             RewritePatternSet &patterns,
+                                             const Target &target);
+
+/// Lets upstream's `convert-to-llvm` lower the atomicx ops of host code.
+void registerConvertAtomicXToLLVMInterface(DialectRegistry &registry);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -9,35 +9,79 @@
 
 include "mlir/Pass/PassBase.td"
 
+// A pass for one family of GPUs leaves the modules of the others alone.
+class GPUConversion<string name, string dialect>
+    : Pass<name, "::mlir::gpu::GPUModuleOp"> {
+  let options = [
+    Option<"targetName", "target", "std::string", "",
+           "The chip, if not the one in the gpu.module's target attribute">
+  ];
+  let dependentDialects = [
+    dialect, "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
 def ConvertAtomicXToNVVM
-    : Pass<"convert-atomicx-to-nvvm", "::mlir::gpu::GPUModuleOp"> {
+    : GPUConversion<"convert-atomicx-to-nvvm", "::mlir::NVVM::NVVMDialect"> {
   let summary = "Convert legalized atomicx ops to NVVM and inline PTX";
   let description = [{
     Runs after `atomicx-legalize` and before the rest of the kernel is lowered.
     Every instruction states its scope and order, which LLVM's own `atomicrmw`
     loses on this target.
   }];
-  let options = [
-    Option<"targetName", "target", "std::string", "",
-           "The chip, if not the one in the gpu.module's target attribute">
-  ];
-  let dependentDialects = [
-    "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect"
-  ];
 }
 
 def ConvertKernelsToNVVM
-    : Pass<"convert-kernels-to-nvvm", "::mlir::gpu::GPUModuleOp"> {
+    : GPUConversion<"convert-kernels-to-nvvm", "::mlir::NVVM::NVVMDialect"> {
   let summary = "Convert the code around the atomics to NVVM, without libdevice";
+}
+
+def ConvertAtomicXToROCDL
+    : GPUConversion<"convert-atomicx-to-rocdl", "::mlir::ROCDL::ROCDLDialect"> {
+  let summary = "Convert legalized atomicx ops to LLVM atomics and ROCDL";
   let description = [{
-    Upstream's `convert-gpu-to-nvvm`, except that the `math` ops which
-    `atomicx-expand-math` leaves become instructions, not library calls.
+    Runs after `atomicx-legalize` and before the rest of the kernel is lowered.
   }];
+}
+
+def ConvertKernelsToROCDL
+    : GPUConversion<"convert-kernels-to-rocdl", "::mlir::ROCDL::ROCDLDialect"> {
+  let summary = "Convert the code around the atomics to ROCDL, without ROCm's libraries";
+}
+
+class HostConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let options = [
+    Option<"targetName", "target", "std::string", "\"cpu\"", "The host">
+  ];
   let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::NVVM::NVVMDialect",
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
   ];
+}
+
+def ConvertAtomicXToLLVM : HostConversion<"convert-atomicx-to-llvm"> {
+  let summary = "Convert the atomicx ops of host code to LLVM atomics";
+  let description = [{
+    Legalizes the ops that need it, and leaves device code alone. Upstream's
+    `convert-to-llvm` does the same.
+  }];
+}
+
+def ConvertKernelsToFuncs : HostConversion<"convert-kernels-to-funcs"> {
+  let summary = "Make host functions of the contents of each gpu.module";
+  let description = [{
+    A kernel becomes a function that one thread runs. It gets its coordinates,
+    barriers and workgroup memory from the functions of `HostLaunch.h`.
+  }];
+}
+
+def ConvertFuncsToLLVM : HostConversion<"convert-funcs-to-llvm"> {
+  let summary = "Convert the host code around the atomics to the LLVM dialect";
 }
 
 #endif // ATOMICX_CONVERSION_PASSES_TD

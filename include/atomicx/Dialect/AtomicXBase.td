@@ -126,6 +126,8 @@ def AtomicX_AccessOpInterface : OpInterface<"AccessOpInterface"> {
                     "::mlir::atomicx::Order", "getOrder">,
     InterfaceMethod<"The promised alignment of the address, in bytes.",
                     "::std::optional<uint64_t>", "getAlignment">,
+    InterfaceMethod<"Whether the memory is promised to be the device's own.",
+                    "bool", "getDeviceLocal">,
     InterfaceMethod<"Promises that the memory is the device's own.",
                     "void", "setDeviceLocal", (ins "bool":$value)>
   ];

@@ -10,27 +10,26 @@
 #include "atomicx/Pipelines/Pipeline.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/CodeGen.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
 } // namespace llvm
 
-namespace mlir::gpu {
-class GPUModuleOp;
-} // namespace mlir::gpu
-
 namespace mlir::atomicx {
 
 struct Target;
 
-/// Finds the one `gpu.module` of `module`, first moving the bodies of its
-/// `gpu.launch` ops into one. Reports an error if there is none, or several.
-FailureOr<gpu::GPUModuleOp> findKernels(ModuleOp module);
+/// Finds what is compiled of `module`: its one `gpu.module`, which a
+/// `gpu.launch` first becomes, or for a host `module` itself if it has none.
+/// Reports an error otherwise.
+FailureOr<Operation *> findUnit(ModuleOp module, StringRef targetName);
 
-/// The optimized LLVM IR of a `gpu.module`, and the steps from there on.
+/// The optimized LLVM IR of a unit, and the steps from there on.
 class CompiledModule {
 public:
   /// Lowers `module` in place. Errors are reported as diagnostics.
@@ -43,20 +42,33 @@ public:
   const Target &getTarget() const { return target; }
   const llvm::Module &getLLVMModule() const { return *module; }
 
-  /// PTX.
+  /// PTX, or AMD's or the host's assembly.
   llvm::Expected<std::string> emitAssembly() const;
-  /// A cubin. Runs the `ptxas` that `ATOMICX_PTXAS` names, or else the one
-  /// beside this program, or else the one on the `PATH`.
+  /// A cubin, an hsaco or an object file. The first needs `ptxas` and the
+  /// second `ld.lld`: the one that `ATOMICX_PTXAS` or `ATOMICX_LLD` names, or
+  /// else the one beside this program, or else the one on the `PATH`.
   llvm::Expected<std::string> emitBinary() const;
 
 private:
   explicit CompiledModule(const Target &target);
+  llvm::Expected<std::string> emit(llvm::CodeGenFileType type) const;
 
   const Target &target;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
 };
+
+/// Makes the back ends of all targets available.
+void initializeBackends();
+
+/// Adds `<function>_entry`, which calls `function` given an array of pointers
+/// to its parameters.
+llvm::Function *addEntry(llvm::Function &function);
+
+/// Defines the bf16 conversions that a host's code generator calls, and that
+/// its run-time library may lack.
+void addBFloatConversions(llvm::Module &module);
 
 } // namespace mlir::atomicx
 

@@ -34,7 +34,8 @@ struct PipelineOptions {
 /// Adds the passes that make a kernel of each `gpu.launch`.
 void buildOutliningPipeline(OpPassManager &modulePasses);
 
-/// Adds the passes that lower every `gpu.module` to the target's dialect.
+/// Adds the passes that lower every `gpu.module` to the target's dialect or,
+/// for a host, the whole module to LLVM's.
 void buildPipeline(OpPassManager &modulePasses, const PipelineOptions &options);
 
 /// Registers `atomicx-pipeline` and the atomicx passes.

@@ -25,12 +25,11 @@ struct BoundArray {
   void readBack(const Launch &launch);
 };
 
-/// Fills in the parameters and buffers of `launch` for its kernel in `kernels`,
+/// Fills in the parameters and buffers of `launch` for its kernel in `unit`,
 /// which is not lowered yet. Each argument is a number or the path of a `.npy`
 /// file.
 llvm::Expected<std::vector<BoundArray>>
-bindArguments(gpu::GPUModuleOp kernels, ArrayRef<std::string> arguments,
-              Launch &launch);
+bindArguments(Operation *unit, ArrayRef<std::string> arguments, Launch &launch);
 
 } // namespace mlir::atomicx
 

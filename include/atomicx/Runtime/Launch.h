@@ -45,11 +45,12 @@ struct Launch {
 /// Refuses a grid or a block that the target cannot launch.
 llvm::Error checkLaunch(const Launch &launch, const Target &target);
 
-/// Runs `launch` on the first CUDA device.
+/// Runs `launch` on the first device of the target's kind.
 llvm::Error runOnDevice(const CompiledModule &compiled, Launch &launch);
 
 struct SimulatorOptions {
-  /// Picks the schedule. Any seed but 0 also splits subgroups at random.
+  /// Picks the schedule. Any seed but 0 also takes the liberties that the
+  /// target has: it splits subgroups, and fails weak compare-and-swaps.
   uint64_t seed = 0;
   /// The most memory accesses and loop iterations, over all threads.
   uint64_t maxSteps = 1'000'000'000;

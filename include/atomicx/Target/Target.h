@@ -11,21 +11,31 @@
 
 #include "llvm/Support/Error.h"
 
-namespace mlir::gpu {
-class GPUModuleOp;
-} // namespace mlir::gpu
-
 namespace mlir::atomicx {
 
+/// The smallest unit, in bytes, that every target updates atomically.
+constexpr int64_t wordSize = 4;
+
 /// The element types that instructions exist for.
-enum class Element : uint8_t { I32, I64, I128, F16, BF16, F32, F64 };
+enum class Element : uint8_t { I8, I16, I32, I64, I128, F16, BF16, F32, F64 };
+
+/// What an op says about the memory that it touches.
+struct Reach {
+  Space space;
+  Scope scope;
+  bool deviceLocal;
+};
 
 /// How a chip runs an instruction in one memory space.
 enum class Support : uint8_t {
   None,
-  /// The vendor's assembler takes it, and makes a compare-and-swap loop of it.
+  /// The back end takes it, and makes a compare-and-swap loop of it.
   Loop,
   Native,
+  /// Native on the device's own memory. Elsewhere it may silently do nothing.
+  Local,
+  /// As `Local`, but also on any memory below system scope.
+  Agent,
 };
 
 /// A set of kinds, one bit each.
@@ -41,8 +51,8 @@ struct Instruction {
   int64_t lanes;
   Support global;
   Support workgroup;
-  /// The first generation that has it.
-  unsigned since;
+  /// The set of `Target::group`s that have it.
+  unsigned groups;
   /// Whether subnormals become zero in global memory.
   bool flushes = false;
 
@@ -54,60 +64,82 @@ struct Instruction {
   }
 };
 
+enum class Backend : uint8_t { NVPTX, AMDGPU, Host };
+
+/// What the chips of one vendor share.
+struct Family {
+  Backend backend;
+  ArrayRef<Instruction> instructions;
+  /// Sizes in bytes. What is narrower than a minimum goes through its word.
+  int64_t minUpdateSize, minLoadStoreSize, maxLoadStoreSize;
+  /// The scopes that it tells apart, from the narrowest.
+  ArrayRef<Scope> scopes;
+  /// Whether a subgroup op runs in the lanes that it names, rather than in
+  /// those that are in lock step. Only such a family has an instruction for
+  /// `match`.
+  bool namesLanes;
+  /// The bytes of workgroup memory that a kernel gets without asking for more.
+  int64_t workgroupMemory;
+  /// How much of it partial totals may take, and leave room for enough
+  /// workgroups to run at once.
+  int64_t tableBudget;
+  /// The largest sizes; the first of `maxBlock` also limits its product.
+  std::array<uint32_t, 3> maxGrid, maxBlock;
+};
+
 /// A chip, and its row in the table of its family.
 struct Target {
   StringLiteral name;
-  unsigned generation;
-  /// The LLVM target features to compile with.
-  StringLiteral features;
+  /// What LLVM calls it.
+  StringLiteral triple, cpu, features;
+  /// One bit, shared by the chips of the family with the same instructions.
+  unsigned group;
+  unsigned subgroupSize;
   /// The widest compare-and-swap, in bytes.
   int64_t maxCasSize;
   bool hasClusters;
-
-  struct Family {
-    ArrayRef<Instruction> instructions;
-    unsigned subgroupSize;
-    /// The widest atomic load or store, in bytes.
-    int64_t maxLoadStoreSize;
-    Scope narrowestScope;
-    /// The bytes of workgroup memory that a kernel gets without asking for
-    /// more.
-    int64_t workgroupMemory;
-    /// How much of it partial totals may take, and leave room for enough
-    /// workgroups to run at once.
-    int64_t tableBudget;
-    /// The largest sizes; the first of `maxBlock` also limits its product.
-    std::array<uint32_t, 3> maxGrid, maxBlock;
-  };
   const Family &family;
 
-  static ArrayRef<Target> getAll();
+  /// Within a family, from the oldest.
+  static ArrayRef<const Target *> getAll();
   /// The target called `name`, or an error that lists the targets.
   static llvm::Expected<const Target &> lookup(StringRef name);
   /// The target that a `gpu.module` attribute names, or null.
   static const Target *fromAttr(Attribute attr);
-  /// The target called `name` or, if that is empty, the one that `module` is
+  /// The target called `name` or, if that is empty, the one that `unit` is
   /// marked with. Reports an error and returns null if there is none.
-  static const Target *resolve(gpu::GPUModuleOp module, StringRef name = {});
+  static const Target *resolve(Operation *unit, StringRef name = {});
 
-  /// The attribute that marks a `gpu.module` as compiled for this target.
+  bool isHost() const { return family.backend == Backend::Host; }
+  /// The attribute that marks a `gpu.module` as compiled for this GPU.
   Attribute getAttr(MLIRContext *context) const;
 
-  /// The instruction for `kind` on `type` in `space`, or null.
-  const Instruction *findInstruction(Kind kind, Type type, Space space) const;
+  /// The instruction for `kind` on `type`, or null.
+  const Instruction *findInstruction(Kind kind, Type type, Reach reach) const;
   /// Whether there is such an instruction, and it is no loop in disguise.
-  bool isNative(Kind kind, Type type, Space space) const;
+  bool isNative(Kind kind, Type type, Reach reach) const;
   /// The narrowest scope of this chip that covers `scope`.
   Scope coverScope(Scope scope) const;
   /// The oldest chip of this family that satisfies `predicate`, or null.
   const Target *findOldest(function_ref<bool(const Target &)> predicate) const;
 };
 
+/// Whether `targetName` is that of a host.
+bool namesHost(StringRef targetName);
+
 /// Whether the host can launch `function`.
 bool isKernel(Operation *function);
+/// Whether `function` is a kernel, or a public host function without results,
+/// which can be launched as one.
+bool isEntryPoint(Operation *function);
+/// Whether `op` is in a `gpu.module` or a `gpu.launch`.
+bool isDeviceCode(Operation *op);
 
-/// The smallest unit, in bytes, that every target accesses atomically.
-constexpr int64_t wordSize = 4;
+/// Calls `visit` for what, in or under `root`, is compiled for one target: each
+/// `gpu.module`, or `root` itself if `targetName` names a host.
+LogicalResult
+forEachUnit(Operation *root, StringRef targetName,
+            function_ref<LogicalResult(Operation *, const Target &)> visit);
 
 } // namespace mlir::atomicx
 

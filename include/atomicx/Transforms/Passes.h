@@ -24,6 +24,14 @@ enum class ImportAs : uint8_t {
 /// The spellings of `ImportAs` on a command line.
 llvm::cl::ValuesClass getImportAsValues();
 
+struct Target;
+
+/// What `atomicx-legalize` does to the ops under `unit` that are for `target`.
+LogicalResult legalizeAtomics(Operation *unit, const Target &target,
+                              bool explain = false);
+/// What `atomicx-expand-math` does to the ops under `root`.
+LogicalResult expandMath(Operation *root);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "atomicx/Transforms/Passes.h.inc"

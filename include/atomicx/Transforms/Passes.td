@@ -15,7 +15,8 @@ defvar builtDialects = [
   "::mlir::vector::VectorDialect"
 ];
 
-class TargetedPass<string name> : Pass<name, "::mlir::gpu::GPUModuleOp"> {
+// Works on each gpu.module or, if the target is a host, on the code outside them.
+class TargetedPass<string name> : Pass<name> {
   list<Option> targetOptions = [
     Option<"targetName", "target", "std::string", "",
            "The chip, if not the one in the gpu.module's target attribute">,
@@ -31,11 +32,12 @@ def AtomicXAttachTarget
     : Pass<"atomicx-attach-target", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Make one chip the only target of a gpu.module";
   let options = [Option<"targetName", "target", "std::string", "", "The chip">];
-  let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
+  let dependentDialects = [
+    "::mlir::NVVM::NVVMDialect", "::mlir::ROCDL::ROCDLDialect"
+  ];
 }
 
-def AtomicXCheckKernels
-    : Pass<"atomicx-check-kernels", "::mlir::gpu::GPUModuleOp"> {
+def AtomicXCheckKernels : Pass<"atomicx-check-kernels"> {
   let summary = "Refuse what upstream's lowerings take and then miscompile";
 }
 

@@ -6,6 +6,8 @@
 
 #include "PTX.h"
 
+#include "../Common/Patterns.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -29,10 +31,8 @@ static std::pair<StringRef, StringRef> getScopeNames(Scope scope) {
 
 void atomicx::emitFence(OpBuilder &builder, Location loc, Scope scope,
                         Order order) {
-  std::optional<LLVM::AtomicOrdering> ordering =
-      LLVM::symbolizeAtomicOrdering(stringifyOrder(order));
-  assert(ordering && "a fence is not relaxed");
-  LLVM::FenceOp::create(builder, loc, *ordering, getScopeNames(scope).second);
+  LLVM::FenceOp::create(builder, loc, toLLVM(order),
+                        getScopeNames(scope).second);
 }
 
 static StringRef getSpaceSuffix(Space space) {

@@ -157,6 +157,16 @@ LogicalResult Instrumenter::instrumentCall(llvm::CallInst &instruction,
     return success();
   }
 
+  auto *assembly = dyn_cast<llvm::InlineAsm>(instruction.getCalledOperand());
+  if (assembly && assembly->getAsmString().empty() &&
+      assembly->getConstraintString().ends_with(",0") &&
+      instruction.arg_size() == 1) {
+    // It only hides its operand from the optimizer.
+    instruction.replaceAllUsesWith(instruction.getArgOperand(0));
+    instruction.eraseFromParent();
+    return success();
+  }
+
   llvm::Function *callee = instruction.getCalledFunction();
   if (callee && !callee->isDeclaration()) {
     // It may hold a barrier.
@@ -172,7 +182,6 @@ LogicalResult Instrumenter::instrumentCall(llvm::CallInst &instruction,
 
   FailureOr<llvm::Value *> result = lowerCall(*this, instruction);
   if (failed(result)) {
-    auto *assembly = dyn_cast<llvm::InlineAsm>(instruction.getCalledOperand());
     StringRef name = callee ? callee->getName() : "an indirect call";
     return emitError(getLocation(instruction))
            << "the simulator cannot run '"
@@ -190,12 +199,18 @@ LogicalResult Instrumenter::instrument(llvm::Instruction &instruction,
   if (auto *callInst = dyn_cast<llvm::CallInst>(&instruction))
     return instrumentCall(*callInst, lowerCall);
 
-  if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
+  if (auto *rmw = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    lowerAtomic(*rmw);
+  } else if (auto *cmpxchg = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+    lowerAtomic(*cmpxchg);
+  } else if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
     plainAccess(llvm::getLoadStorePointerOperand(&instruction),
                 b.getInt64(module.getDataLayout().getTypeStoreSize(
                     llvm::getLoadStoreType(&instruction))),
                 llvm::getLoadStoreAlignment(&instruction),
                 isa<llvm::StoreInst>(instruction));
+    if (instruction.isAtomic())
+      program.sites.back().access = Site::Access::AtomicMove;
   } else if (instruction.isIntDivRem()) {
     guardDivision(cast<llvm::BinaryOperator>(instruction));
   } else if (isa<llvm::UnreachableInst>(instruction)) {
@@ -300,7 +315,9 @@ void Instrumenter::instrumentLoops(llvm::Function &function) {
 
 LogicalResult Instrumenter::placeWorkgroupMemory(const Launch &launch,
                                                  const Target &target) {
-  uint64_t total = launch.dynamicWorkgroupMemory;
+  // A host kernel lays out all of the memory by itself.
+  uint64_t total = target.isHost() ? target.family.workgroupMemory
+                                   : launch.dynamicWorkgroupMemory;
   // Every external buffer is the one dynamic allocation, which comes first.
   auto place = [&](std::string name, uint64_t size) {
     uint64_t offset = program.workgroupBytes;
@@ -308,7 +325,9 @@ LogicalResult Instrumenter::placeWorkgroupMemory(const Launch &launch,
     program.workgroupBytes += llvm::alignTo(size + 1, Allocation::alignment);
     return offset;
   };
-  place("the dynamic workgroup memory", total);
+  place(target.isHost() ? "the workgroup memory"
+                        : "the dynamic workgroup memory",
+        total);
 
   for (llvm::GlobalVariable &global :
        llvm::make_early_inc_range(module.globals())) {

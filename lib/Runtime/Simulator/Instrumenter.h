@@ -18,7 +18,7 @@ class LoopInfo;
 
 namespace mlir::atomicx::sim {
 
-/// Rewrites a GPU's LLVM IR into host code that calls one `Machine`.
+/// Rewrites a target's LLVM IR into host code that calls one `Machine`.
 class Instrumenter {
 public:
   Instrumenter(llvm::Module &module, Machine &machine, MLIRContext *context)
@@ -92,6 +92,8 @@ private:
                                CallLowering *lowerCall);
   void plainAccess(llvm::Value *pointer, llvm::Value *size,
                    llvm::MaybeAlign alignment, bool writes);
+  void lowerAtomic(llvm::AtomicRMWInst &rmw);
+  void lowerAtomic(llvm::AtomicCmpXchgInst &cmpxchg);
   void guardDivision(llvm::BinaryOperator &division);
   void instrumentLoops(llvm::Function &function);
   void instrumentLoop(llvm::Loop &loop);
@@ -113,9 +115,11 @@ private:
   unsigned nextOrder = 0;
 };
 
-/// The intrinsics and the inline assembly of NVIDIA's chips.
-FailureOr<llvm::Value *> lowerNVPTXCall(Instrumenter &instrumenter,
-                                        llvm::CallInst &call);
+Instrumenter::CallLowering lowerNVPTXCall, lowerAMDGPUCall, lowerLauncherCall;
+
+/// `value`, an f32, with a subnormal made zero if `enabled`.
+llvm::Value *flushSubnormal(llvm::IRBuilder<> &b, llvm::Value *value,
+                            llvm::Value *enabled);
 
 } // namespace mlir::atomicx::sim
 

@@ -6,6 +6,8 @@
 
 #include "Machine.h"
 
+#include "atomicx/Target/Target.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -59,9 +61,9 @@ struct BorrowedStack {
 //===----------------------------------------------------------------------===//
 
 Machine::Machine(const Launch &launch, const SimulatorOptions &options,
-                 unsigned subgroupSize)
-    : launch(launch), options(options), subgroupSize(subgroupSize),
-      random(options.seed) {}
+                 const Target &target)
+    : launch(launch), options(options), subgroupSize(target.subgroupSize),
+      lanesAreIndependent(target.family.namesLanes), random(options.seed) {}
 
 void Machine::addWorkgroup(size_t stackBytes) {
   size_t size = count(launch.block);
@@ -91,8 +93,8 @@ void Machine::start(Workgroup &workgroup, function_ref<void()> entry) {
   workgroup.block = delinearize(startedBlocks++, launch.grid);
   workgroup.live = workgroup.lanes.size();
   // Workgroup memory starts with whatever was there.
-  std::generate_n(workgroup.memory.data(), program->workgroupBytes,
-                  [&] { return char(random()); });
+  std::generate_n(reinterpret_cast<uint64_t *>(workgroup.memory.data()),
+                  program->workgroupBytes / sizeof(uint64_t), std::ref(random));
   for (Lane &lane : workgroup.lanes) {
     lane.fiber = context::fiber(std::allocator_arg, BorrowedStack{lane.stack},
                                 [this, entry](context::fiber &&caller) {
@@ -183,7 +185,8 @@ void Machine::settle(Lane &lane) {
     break;
   }
   if (subgroup.converging &&
-      (!subgroup.ready || ++subgroup.patience > maxPatience))
+      (!subgroup.ready ||
+       (lanesAreIndependent && ++subgroup.patience > maxPatience)))
     releaseConverging(subgroup, /*all=*/subgroup.ready != 0);
 }
 
@@ -245,8 +248,7 @@ void Machine::releaseConverging(Subgroup &subgroup, bool all) {
       earliest = std::min(earliest, order);
       members |= order == earliest ? lane.bit : 0;
     });
-    // With independent thread scheduling, any subset may go on alone.
-    if (options.seed != 0 && random() % 4 == 0)
+    if (lanesAreIndependent && options.seed != 0 && random() % 4 == 0)
       if (uint64_t some = members & random())
         members = some;
     subgroup.converging &= ~members;
@@ -345,8 +347,7 @@ bool Machine::access(unsigned index, uint64_t address, uint64_t base,
       fail(problem);
   };
   paddedExtent = nullptr;
-  if (site.access == Site::Access::Plain &&
-      (size == 0 || site.privateSize || current->stack.reaches(address))) {
+  if (size == 0 || site.privateSize || current->stack.reaches(address)) {
     Extent buffer = {"its buffer", base, site.privateSize.value_or(0)};
     if (size > 0)
       check(site.privateSize ? &buffer : &current->stack);
@@ -387,6 +388,13 @@ void Machine::wrote(bool changed, bool casFailed) {
   for (Lane *lane : spinning)
     makeReady(*lane);
   spinning.clear();
+}
+
+bool Machine::failsSpuriously() {
+  bool fails = options.seed != 0 && random() % 8 == 0;
+  // The retry is no sign of a deadlock.
+  epoch += fails;
+  return fails;
 }
 
 void Machine::iterated(unsigned site, bool repeats, uint64_t startEpoch) {

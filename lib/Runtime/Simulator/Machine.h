@@ -34,7 +34,7 @@ enum class Trap : uint8_t { Assertion, Unreachable, Division };
 class Machine {
 public:
   Machine(const Launch &launch, const SimulatorOptions &options,
-          unsigned subgroupSize);
+          const Target &target);
 
   /// Calls `entry` once for each thread. Reports the first fault.
   FailureOr<Statistics> run(const Program &program,
@@ -49,6 +49,8 @@ public:
   bool access(unsigned site, uint64_t address, uint64_t base, uint64_t size);
   /// Comes after every write.
   void wrote(bool changed, bool casFailed);
+  /// Whether a weak compare-and-swap is to fail for no reason.
+  bool failsSpuriously();
   /// How often memory has changed.
   uint64_t getEpoch() { return epoch; }
   /// Comes at the end of a loop's iteration. `repeats` says that the next will
@@ -125,6 +127,8 @@ private:
   const Launch &launch;
   const SimulatorOptions &options;
   unsigned subgroupSize;
+  /// Whether the lanes of a subgroup may drift apart at any time.
+  bool lanesAreIndependent;
   const Program *program = nullptr;
   ArrayRef<Extent> globalExtents;
 

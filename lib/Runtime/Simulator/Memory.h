@@ -7,8 +7,8 @@
 #ifndef ATOMICX_LIB_RUNTIME_SIMULATOR_MEMORY_H
 #define ATOMICX_LIB_RUNTIME_SIMULATOR_MEMORY_H
 
+#include "../Host.h"
 #include "atomicx/Dialect/AtomicX.h"
-#include "atomicx/Runtime/Launch.h"
 
 namespace mlir::atomicx::sim {
 
@@ -41,26 +41,6 @@ struct Site {
   std::optional<uint64_t> privateSize = std::nullopt;
   /// Where a lane waits to converge: the place in program order, loops whole.
   unsigned order = 0;
-};
-
-/// Zeroed, aligned bytes.
-class Allocation {
-public:
-  explicit Allocation(size_t size)
-      : bytes(static_cast<char *>(llvm::safe_calloc(size + 2 * alignment, 1))) {
-  }
-
-  char *data() const {
-    return bytes.get() +
-           llvm::offsetToAlignedAddr(bytes.get(), llvm::Align(alignment));
-  }
-  uint64_t address() const { return reinterpret_cast<uint64_t>(data()); }
-
-  /// As the GPU allocators align.
-  static constexpr size_t alignment = 256;
-
-private:
-  std::unique_ptr<char, llvm::FreeDeleter> bytes;
 };
 
 inline char *toPointer(uint64_t address) {

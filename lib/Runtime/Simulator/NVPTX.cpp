@@ -80,14 +80,6 @@ std::optional<Atomic> Atomic::parse(StringRef text) {
   return atomic;
 }
 
-static Value *flushSubnormal(IRBuilder<> &b, Value *value, Value *enabled) {
-  Value *bits = b.CreateBitCast(value, b.getInt32Ty());
-  Value *isTiny = b.CreateIsNull(b.CreateAnd(bits, 0x7f800000));
-  return b.CreateBitCast(b.CreateSelect(b.CreateAnd(enabled, isTiny),
-                                        b.CreateAnd(bits, 0x80000000), bits),
-                         value->getType());
-}
-
 static Value *addFloats(IRBuilder<> &b, StringRef name, Value *old,
                         Value *operand, Value *isGlobal) {
   Type *type = StringSwitch<Type *>(name)

@@ -1,11 +1,11 @@
-//===- Simulator.cpp - Run a GPU's LLVM IR on the host --------------------===//
+//===- Simulator.cpp - Run a target's LLVM IR as fibers -------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Host.h"
 #include "Instrumenter.h"
+#include "Retarget.h"
 #include "atomicx/Target/Target.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -13,6 +13,18 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 using namespace mlir::atomicx::sim;
+
+static Instrumenter::CallLowering *getCallLowering(Backend backend) {
+  switch (backend) {
+  case Backend::NVPTX:
+    return lowerNVPTXCall;
+  case Backend::AMDGPU:
+    return lowerAMDGPUCall;
+  case Backend::Host:
+    return lowerLauncherCall;
+  }
+  llvm_unreachable("unknown back end");
+}
 
 FailureOr<Statistics> atomicx::simulate(const CompiledModule &compiled,
                                         Launch &launch,
@@ -22,38 +34,26 @@ FailureOr<Statistics> atomicx::simulate(const CompiledModule &compiled,
       llvm::CloneModule(compiled.getLLVMModule());
   llvm::Function *kernel = module->getFunction(launch.kernel);
   assert(kernel && kernel->arg_size() == launch.parameters.size());
-  Executable::isolate(*kernel);
+  isolate(*kernel);
 
   const Target &target = compiled.getTarget();
-  Machine machine(launch, options, target.family.subgroupSize);
-  FailureOr<Program> program = Instrumenter(*module, machine, context)
-                                   .run(launch, target, lowerNVPTXCall);
+  Machine machine(launch, options, target);
+  FailureOr<Program> program =
+      Instrumenter(*module, machine, context)
+          .run(launch, target, getCallLowering(target.family.backend));
   if (failed(program))
     return failure();
-  llvm::Expected<Executable> executable =
-      Executable::link(std::move(module), *kernel);
+  llvm::Expected<Executable> executable = retarget(*kernel);
   if (!executable)
     return emitError(UnknownLoc::get(context))
-           << "the simulator cannot compile the kernel: "
            << toString(executable.takeError());
 
+  HostBuffers buffers(launch);
   std::vector<Extent> extents = executable->globals;
-  std::vector<Allocation> allocations;
-  std::vector<uint64_t> addresses;
-  for (const Buffer &buffer : launch.buffers) {
-    size_t size = buffer.bytes.size();
-    Allocation &memory = allocations.emplace_back(size);
-    llvm::copy(buffer.bytes, memory.data());
-    // A pattern that most stray updates change.
-    std::fill_n(memory.data() + size, wordSize, 0x5a);
-    addresses.push_back(memory.address());
-    extents.push_back(Extent::padded(buffer.name, memory.address(), size));
-  }
-
-  std::vector<void *> parameters = launch.getParameterPointers(addresses);
-  FailureOr<Statistics> statistics = machine.run(
-      *program, extents, [&] { executable->entry(parameters.data()); });
-  for (auto [buffer, memory] : llvm::zip_equal(launch.buffers, allocations))
-    buffer.bytes.assign(memory.data(), buffer.bytes.size());
-  return statistics;
+  for (auto [buffer, address] :
+       llvm::zip_equal(launch.buffers, buffers.getAddresses()))
+    extents.push_back(
+        Extent::padded(buffer.name, address, buffer.bytes.size()));
+  return machine.run(*program, extents,
+                     [&] { executable->entry(buffers.getParameters()); });
 }

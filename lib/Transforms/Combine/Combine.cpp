@@ -89,7 +89,7 @@ struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
   void combine(FunctionOpInterface function, const Target &target) {
     function.walk(unmaskScalar);
     mergeNeighbors(function, target, [&](AccumulateOp op, Type vector) {
-      remark(op, *getSpace(op.getBase()),
+      remark(op, *getSpace(op.getBase(), target),
              "merged with its neighbours into a vector of " +
                  Twine(getLaneCount(vector)));
     });
@@ -120,11 +120,16 @@ struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
   }
 
   void runOnOperation() override {
-    const Target *target = Target::resolve(getOperation(), targetName);
-    if (!target)
-      return signalPassFailure();
-    for (auto function : getOperation().getOps<FunctionOpInterface>())
-      combine(function, *target);
+    auto combineUnit = [&](Operation *unit, const Target &target) {
+      for (auto function : unit->getRegion(0).getOps<FunctionOpInterface>())
+        if (!function
+                 .walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
+                 .wasInterrupted())
+          combine(function, target);
+      return success();
+    };
+    if (failed(forEachUnit(getOperation(), targetName, combineUnit)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -34,9 +34,11 @@ static Values groupByAddress(const Target &target, Expr address, bool isUniform,
     if (isUniform)
       return together(subgroup, subgroup.getLanes());
     Expr key = getKey(address);
+    Expr repeats = subgroup.findRepeats(key);
     return b.ifElse(
-        subgroup.mayRepeat(key.to(b.getI32Type())),
-        [&] { return together(subgroup, subgroup.match(key)); }, alone);
+        repeats.ne(0),
+        [&] { return together(subgroup, subgroup.match(key, repeats)); },
+        alone);
   });
 }
 
@@ -74,7 +76,7 @@ void atomicx::combineLanes(Emitter &b, const Target &target,
         Values total = own;
         llvm::append_values(
             total, b.i1(true),
-            b.constant(b.getIntegerType(target.family.subgroupSize), 0));
+            b.constant(b.getIntegerType(target.subgroupSize), 0));
         return total;
       });
   Expr combinedLanes = b(combined.pop_back_val());

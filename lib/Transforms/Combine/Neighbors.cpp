@@ -25,7 +25,7 @@ static constexpr int64_t maxRun = 16;
 
 static bool isMergeable(AccumulateOp op, const Target &target) {
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
-  std::optional<Space> space = getSpace(op.getBase());
+  std::optional<Space> space = getSpace(op.getBase(), target);
   if (!memref || !space || op.getMask() || !op.getValueType().isIntOrFloat() ||
       memref.getRank() == 0 || !memref.isLastDimUnitStride())
     return false;

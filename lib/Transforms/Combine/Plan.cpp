@@ -163,7 +163,8 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
   };
   for (Plan &plan : plans.accumulates) {
     AccumulateOp op = plan.op;
-    if (getLoops(op).empty() || plan.space == Space::Workgroup)
+    if (getLoops(op).empty() || plan.space == Space::Workgroup ||
+        target.isHost())
       continue;
     if (std::string obstacle = whyNoTable(plan); !obstacle.empty())
       refuse(plan, obstacle);
@@ -188,7 +189,7 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
     for (Plan *plan : members) {
       uint64_t lanes = getLaneCount(plan->op.getValueType());
       if (looksCoalesced(plan->op))
-        lanes = target.family.subgroupSize;
+        lanes = target.subgroupSize;
       else if (lanes > 1)
         lanes *= 4;
       lineSize = std::max<int64_t>(lineSize, llvm::bit_ceil(lanes));
@@ -222,13 +223,15 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
 
 StringRef Planner::whyNotCombineLanes(AccessOpInterface op,
                                       const Shape &shape) {
+  if (target.isHost())
+    return "a host has none";
   if (op.getScope() == Scope::Thread)
     return "no other thread shares the address";
   if (looksCoalesced(op))
     return "its lanes take consecutive elements";
   if (getPartialWords(op) > maxShuffledWords)
     return "the vector is too long to shuffle";
-  if (shape.space == Space::Workgroup && !needsLoop(shape, target))
+  if (shape.reach.space == Space::Workgroup && !needsLoop(shape, target))
     return "native atomics in workgroup memory are as fast";
   return {};
 }
@@ -240,8 +243,8 @@ void Planner::planLanes(Plan &plan) {
   plan.combinesLanes = obstacle.empty();
   plan.isUniform = hasUniformAddress(op);
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
-  plan.packsLanes = op.getScope() != Scope::Thread && looksCoalesced(op) &&
-                    canPackLanes(op.getValueType()) &&
+  plan.packsLanes = !target.isHost() && op.getScope() != Scope::Thread &&
+                    looksCoalesced(op) && canPackLanes(op.getValueType()) &&
                     memref.isLastDimUnitStride();
   if (plan.packsLanes)
     plan.notes.emplace_back("adjacent lanes pack their values into words");
@@ -252,7 +255,7 @@ void Planner::planLanes(Plan &plan) {
     plan.notes.push_back("not combined across the subgroup, since " +
                          obstacle.str());
 
-  shape.space = Space::Workgroup;
+  shape.reach.space = Space::Workgroup;
   plan.combinesFirst =
       whyNotCombineLanes(op, shape.with(getPartialType(shape.type))).empty();
 }
@@ -273,7 +276,7 @@ FunctionPlan::FunctionPlan(FunctionOpInterface function, const Target &target,
                            std::optional<int64_t> budget) {
   Planner planner(function, target);
   function.walk([&](AccessOpInterface op) {
-    std::optional<Space> space = getSpace(op.getBase());
+    std::optional<Space> space = getSpace(op.getBase(), target);
     // What cannot be done is for the legalizer to report.
     if (!space || isa<AddressType>(op.getBase().getType()) ||
         !isPossible(op, *space, target))

@@ -11,25 +11,25 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
-Subgroup::Subgroup(Expr lanes)
+Subgroup::Subgroup(Expr lanes, bool hasMatch)
     : b(lanes.getEmitter()), lanes(lanes),
       lane(b.emit<gpu::LaneIdOp>(
                 b.getIndexAttr(lanes.getType().getIntOrFloatBitWidth()))
                .to(b.getI32Type())),
-      self(b.constant(lanes.getType(), 1) << lane.to(lanes.getType())) {}
+      self(b.constant(lanes.getType(), 1) << lane.to(lanes.getType())),
+      hasMatch(hasMatch) {}
 
 Values Subgroup::emit(Emitter &b, const Target &target,
                       function_ref<Values(Subgroup &)> body) {
-  Expr active =
-      b.emit<ActiveLanesOp>(b.getIntegerType(target.family.subgroupSize));
+  Expr active = b.emit<ActiveLanesOp>(b.getIntegerType(target.subgroupSize));
   Expr all = b.constant(active.getType(), -1);
   auto emitFor = [&](Expr lanes) {
-    Subgroup subgroup(lanes);
+    Subgroup subgroup(lanes, target.family.namesLanes);
     return body(subgroup);
   };
   return b.ifElse(
-      active.eq(all), [&] { return emitFor(all); },
-      [&] { return emitFor(active); });
+      target.family.namesLanes ? active.eq(all) : b.i1(false),
+      [&] { return emitFor(all); }, [&] { return emitFor(active); });
 }
 
 Expr Subgroup::shuffle(Value value, Value source) {
@@ -62,13 +62,27 @@ Expr Subgroup::previous(Expr set) {
 // A match takes time for each distinct key, so it is worst where it gains
 // least. Comparing with the previous lane finds runs and frequent keys, and
 // comparing with the last finds short periods.
-Expr Subgroup::mayRepeat(Expr key) {
+Expr Subgroup::findRepeats(Expr wholeKey) {
+  Expr key = wholeKey.to(b.getI32Type());
   Expr alike = b.i1(false);
   for (Expr other : {previous(lanes), last(lanes)}) {
     Expr isEqual = shuffle(key, other).eq(key);
     alike = alike | (isEqual & other.ne(lane));
   }
-  return ballot(alike).ne(0);
+  return ballot(alike);
+}
+
+Expr Subgroup::match(Expr key, Expr repeats) {
+  if (hasMatch)
+    return b.emit<MatchOp>(lanes, key);
+  // One turn for each key that is known to repeat, rather than for every key.
+  return b(b.doWhile({self, repeats}, [&](ValueRange now) {
+    Expr isPeer = shuffle(key, last(b(now[1]))).eq(key);
+    Expr peers = ballot(isPeer);
+    Expr left = b(now[1]) & ~peers;
+    Expr own = isPeer.select(peers, now[0]);
+    return std::pair(left.ne(0), Values{own, left});
+  })[0]);
 }
 
 // Pointer jumping: each lane links to the nearest peer whose value it still

@@ -16,9 +16,8 @@ namespace mlir::atomicx {
 /// code built from this is right however the subgroup has diverged.
 class Subgroup {
 public:
-  /// Emits `body` for the lanes that are here. It is emitted twice: ops on a
-  /// whole subgroup are much cheaper when the back end can see that it is
-  /// whole.
+  /// Emits `body` for the lanes that are here. Where ops name their lanes it is
+  /// emitted twice, since they cost much less if a constant names them all.
   static Values emit(Emitter &b, const Target &target,
                      function_ref<Values(Subgroup &)> body);
 
@@ -27,7 +26,6 @@ public:
   Expr getLane() const { return lane; }
 
   Expr ballot(Value predicate) { return b.emit<BallotOp>(lanes, predicate); }
-  Expr match(Value key) { return b.emit<MatchOp>(lanes, key); }
   void sync() { SyncLanesOp::create(b, lanes); }
   /// Moves a value of any value type. `source` must be one of the lanes.
   Expr shuffle(Value value, Value source);
@@ -38,20 +36,24 @@ public:
   Expr previous(Expr set);
   Expr last(Expr set);
 
-  /// A cheap guess at whether `match` would find equal keys.
-  Expr mayRepeat(Expr key);
+  /// Some lanes that seem to share their `key` with another, found cheaply.
+  Expr findRepeats(Expr key);
+  /// Lanes with this lane's `key`, itself among them. All of them agree on the
+  /// set, and it is complete at least for the keys of `repeats`.
+  Expr match(Expr key, Expr repeats);
   /// Folds `state` over this lane and the earlier ones of `peers`.
   Values scan(Expr peers, const Values &state,
               function_ref<Values(ValueRange, ValueRange)> combine);
 
 private:
-  explicit Subgroup(Expr lanes);
+  Subgroup(Expr lanes, bool hasMatch);
 
   Emitter &b;
   Expr lanes;
   Expr lane;
   /// The set of this lane alone.
   Expr self;
+  bool hasMatch;
 };
 
 } // namespace mlir::atomicx

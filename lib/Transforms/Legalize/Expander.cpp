@@ -65,10 +65,14 @@ Values Expander::expandBlock(Expr value, const Site &site, int64_t lane) {
 }
 
 Values Expander::emitNative(Kind kind, Value value, const Site &site) {
+  bool deviceLocal = shape.reach.deviceLocal;
   if (shape.exact)
     return {RMWOp::create(b, kind, value, site.address, ValueRange(),
-                          site.scope, site.order)};
-  AccumulateOp::create(b, kind, value, site.address, ValueRange(), site.scope);
+                          /*mask=*/Value(), site.scope, site.order,
+                          IntegerAttr(), deviceLocal)};
+  AccumulateOp::create(b, kind, value, site.address, ValueRange(),
+                       /*mask=*/Value(), site.scope, IntegerAttr(),
+                       deviceLocal);
   return {};
 }
 
@@ -82,15 +86,34 @@ Values Expander::emitMaskedWord(Expr value, const Site &site) {
   return bitsAs(b, old, value.getType());
 }
 
+static bool isMax(Kind kind) {
+  return kind == Kind::Maximum || kind == Kind::MaxNum;
+}
+static bool nanWins(Kind kind) {
+  return kind == Kind::Maximum || kind == Kind::Minimum;
+}
+
+/// The bits of `value` or, for a NaN, those that no integer min or max
+/// replaces.
+static Expr getWinningBits(Kind kind, Expr value) {
+  Expr bits = value.toBits();
+  Expr winner =
+      value.getEmitter().constant(bits.getType(), -1) >> int(isMax(kind));
+  return value.isNaN().select(winner, bits);
+}
+
 Values Expander::emitCasLoop(Expr value, const Site &site) {
   Type type = value.getType();
-  Expr old =
-      Word(site, getByteSize(type))
-          .update(
-              [&](Expr bits) {
-                return applyKind(shape.kind, bits.bitsAs(type), value).toBits();
-              },
-              shape.exact ? Word::Write::Always : Word::Write::IfChanged);
+  // Another op on this element may take the integer path.
+  bool meetsIntegers =
+      !shape.exact && nanWins(shape.kind) && (type.isF32() || type.isF64());
+  auto apply = [&](Expr bits) {
+    Expr result = applyKind(shape.kind, bits.bitsAs(type), value);
+    return meetsIntegers ? getWinningBits(shape.kind, result) : result.toBits();
+  };
+  Expr old = Word(site, getByteSize(type), target.family.minUpdateSize)
+                 .update(apply, shape.exact ? Word::Write::Always
+                                            : Word::Write::IfChanged);
   return shape.exact ? Values{old.bitsAs(type)} : Values();
 }
 
@@ -153,20 +176,15 @@ void Expander::emitPackedPair(Expr value, const Site &site, int64_t lane) {
 // as a propagated NaN should; the test load deals with the other.
 void Expander::emitIntegerMinMax(Expr value, const Site &site) {
   Kind kind = shape.kind;
-  bool isMax = kind == Kind::Maximum || kind == Kind::MaxNum;
-  bool nanWins = kind == Kind::Maximum || kind == Kind::Minimum;
   Type type = value.getType();
 
   Word word(site, getByteSize(type));
   Expr oldBits = word.load();
   Expr old = oldBits.bitsAs(type);
   Expr differs = applyKind(kind, old, value).toBits().ne(oldBits);
-  b.ifThen(differs & ~(nanWins ? old : value).isNaN(), [&] {
-    Expr bits = value.toBits();
-    if (nanWins) {
-      Expr winner = b.constant(bits.getType(), -1) >> int(isMax);
-      bits = value.isNaN().select(winner, bits);
-    } else {
+  b.ifThen(differs & ~(nanWins(kind) ? old : value).isNaN(), [&] {
+    Expr bits = nanWins(kind) ? getWinningBits(kind, value) : value.toBits();
+    if (!nanWins(kind)) {
       // If this fails, another thread has replaced the NaN.
       b.ifThen(old.isNaN(), [&] {
         word.compareExchange(oldBits, bits, Order::Relaxed, Order::Relaxed,
@@ -175,9 +193,11 @@ void Expander::emitIntegerMinMax(Expr value, const Site &site) {
     }
     b.ifElse(
         bits.hasSignBit(),
-        [&] { return emitNative(isMax ? Kind::MinU : Kind::MaxU, bits, site); },
         [&] {
-          return emitNative(isMax ? Kind::MaxS : Kind::MinS, bits, site);
+          return emitNative(isMax(kind) ? Kind::MinU : Kind::MaxU, bits, site);
+        },
+        [&] {
+          return emitNative(isMax(kind) ? Kind::MaxS : Kind::MinS, bits, site);
         });
   });
 }

@@ -37,6 +37,12 @@ public:
 
 private:
   Site emitSite();
+  /// The narrowest instruction that can do the op.
+  int64_t getMinSize() const {
+    return isa<LoadOp, StoreOp>(op) ? target.family.minLoadStoreSize
+                                    : target.family.minUpdateSize;
+  }
+  Word getWord(const Site &site) const { return {site, size, getMinSize()}; }
 
   template <typename OpT>
   Values expandKind(OpT update, const Site &site);
@@ -103,27 +109,30 @@ Values Legalizer::expandKind(OpT update, const Site &site) {
 }
 
 Values Legalizer::expand(CmpXchgOp cmpxchg, const Site &site) {
-  note(size < wordSize ? "a compare-and-swap loop on the enclosing word"
-                       : "one native instruction");
-  Word word(site, size);
+  note(size < getMinSize() ? "a compare-and-swap loop on the enclosing word"
+                           : "one native instruction");
+  Word word = getWord(site);
   Expr expected = b(cmpxchg.getExpected()).toBits();
+  bool isFenced = site.order == Order::Relaxed;
   auto [old, success] = word.compareExchange(
-      expected, b(cmpxchg.getDesired()).toBits(), cmpxchg.getSuccessOrder(),
-      cmpxchg.getFailureOrder(), cmpxchg.getWeak());
+      expected, b(cmpxchg.getDesired()).toBits(),
+      isFenced ? site.order : cmpxchg.getSuccessOrder(),
+      isFenced ? site.order : cmpxchg.getFailureOrder(), cmpxchg.getWeak());
   return {old.bitsAs(type), success};
 }
 
 Values Legalizer::expand(LoadOp, const Site &site) {
-  note(size < wordSize ? "one native instruction on the enclosing word"
-                       : "one native instruction");
-  return {Word(site, size).load().bitsAs(type)};
+  note(size < getMinSize() ? "one native instruction on the enclosing word"
+                           : "one native instruction");
+  return {getWord(site).load().bitsAs(type)};
 }
 
 Values Legalizer::expand(StoreOp store, const Site &site) {
-  note(size < wordSize ? "a compare-and-swap loop on the enclosing word, since "
-                         "atomics of mixed sizes may not race"
-                       : "one native instruction");
-  Word(site, size).store(b(store.getValue()).toBits());
+  note(size < getMinSize()
+           ? "a compare-and-swap loop on the enclosing word, since "
+             "atomics of mixed sizes may not race"
+           : "one native instruction");
+  getWord(site).store(b(store.getValue()).toBits());
   return {};
 }
 
@@ -136,17 +145,34 @@ Values Legalizer::expand(UpdateOp update, const Site &site) {
       b.clone(inner, mapping);
     return b(mapping.lookupOrDefault(update.getNewValue())).toBits();
   };
-  return {Word(site, size).update(runRegion, Word::Write::Always).bitsAs(type)};
+  return {getWord(site).update(runRegion, Word::Write::Always).bitsAs(type)};
 }
 
 LogicalResult Legalizer::run() {
   if (!isPossible(op, space, target))
     return emitError(op.getLoc()) << explainRefusal(op, space, target);
   Site site = emitSite();
+
+  // A narrow value's word needs device scope, but the ordering does not. Fences
+  // give that at the op's own scope, which costs less.
+  Order order = site.order;
+  int64_t unit = isIndivisible(op, space, target)
+                     ? size
+                     : getByteSize(getScalarType(type));
+  bool isFenced = unit < getMinSize() && space != Space::Workgroup &&
+                  site.scope < Scope::Device;
+  auto fenceIf = [&](bool applies, Order half) {
+    if (isFenced && applies)
+      FenceOp::create(b, site.scope, order == Order::SeqCst ? order : half);
+  };
+  if (isFenced)
+    site.order = Order::Relaxed;
+  fenceIf(releases(order), Order::Release);
   Values results =
       TypeSwitch<Operation *, Values>(op)
           .Case<RMWOp, AccumulateOp, CmpXchgOp, LoadOp, StoreOp, UpdateOp>(
               [&](auto typed) { return expand(typed, site); });
+  fenceIf(acquires(order), Order::Acquire);
   if (site.scope != op.getScope())
     note(("at " + stringifyScope(site.scope) +
           " scope, the narrowest that covers the one asked for")
@@ -159,46 +185,57 @@ LogicalResult Legalizer::run() {
   return success();
 }
 
+static LogicalResult legalize(AccessOpInterface op, const Target &target,
+                              Remarks *remarks) {
+  if (std::optional<Space> space = getSpace(op.getBase(), target))
+    return Legalizer(op, *space, target, remarks).run();
+  return emitError(op.getLoc())
+         << target.name << " has atomics only in global and workgroup memory, "
+         << "and this " << op.getBase().getType()
+         << " points elsewhere; a thread's private memory needs no atomics";
+}
+
+LogicalResult atomicx::legalizeAtomics(Operation *unit, const Target &target,
+                                       bool explain) {
+  SmallVector<AccessOpInterface> ops;
+  unit->walk([&](Operation *op) {
+    if (!isa<AccessOpInterface, FenceOp>(op) ||
+        (target.isHost() && isDeviceCode(op)))
+      return;
+    if (auto fence = dyn_cast<FenceOp>(op)) {
+      fence.setScope(target.coverScope(fence.getScope()));
+      if (explain)
+        emitRemark(op->getLoc())
+            << "fence: native, at " << stringifyScope(fence.getScope())
+            << " scope";
+    } else if (auto access = cast<AccessOpInterface>(op);
+               !isa<AddressType>(access.getBase().getType())) {
+      ops.push_back(access);
+    }
+  });
+
+  Remarks remarks;
+  bool allSucceeded = true;
+  for (AccessOpInterface op : ops)
+    allSucceeded &=
+        succeeded(legalize(op, target, explain ? &remarks : nullptr));
+  for (auto [loc, text] : remarks)
+    emitRemark(loc) << text.getValue();
+  return success(allSucceeded);
+}
+
 namespace {
 struct LegalizePass : atomicx::impl::AtomicXLegalizeBase<LegalizePass> {
   using Base::Base;
 
-  LogicalResult legalize(AccessOpInterface op, const Target &target,
-                         Remarks &remarks) {
-    if (std::optional<Space> space = getSpace(op.getBase()))
-      return Legalizer(op, *space, target, explain ? &remarks : nullptr).run();
-    return emitError(op.getLoc())
-           << target.name
-           << " has atomics only in global and workgroup memory, "
-           << "and this " << op.getBase().getType()
-           << " points elsewhere; a thread's private memory needs no atomics";
-  }
-
   void runOnOperation() override {
-    const Target *target = Target::resolve(getOperation(), targetName);
-    if (!target)
-      return signalPassFailure();
-
-    SmallVector<AccessOpInterface> ops;
-    getOperation().walk([&](Operation *op) {
-      auto access = dyn_cast<AccessOpInterface>(op);
-      if (access && !isa<AddressType>(access.getBase().getType()))
-        ops.push_back(access);
-      if (auto fence = dyn_cast<FenceOp>(op)) {
-        fence.setScope(target->coverScope(fence.getScope()));
-        if (explain)
-          emitRemark(op->getLoc())
-              << "fence: one native instruction at "
-              << stringifyScope(fence.getScope()) << " scope";
-      }
-    });
-    Remarks remarks;
-    for (AccessOpInterface op : ops)
-      if (failed(legalize(op, *target, remarks)))
-        signalPassFailure();
-    for (auto [loc, text] : remarks)
-      emitRemark(loc) << text.getValue();
-    padAllocations(getOperation());
+    auto legalizeUnit = [&](Operation *unit, const Target &target) {
+      LogicalResult result = legalizeAtomics(unit, target, explain);
+      padAllocations(unit);
+      return result;
+    };
+    if (failed(forEachUnit(getOperation(), targetName, legalizeUnit)))
+      signalPassFailure();
   }
 };
 } // namespace

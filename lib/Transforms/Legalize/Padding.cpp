@@ -72,12 +72,13 @@ void atomicx::padAllocations(Operation *module) {
     global.setAlignmentAttr(raiseAlignment(context, global.getAlignmentAttr()));
   });
 
-  SymbolTable symbols(module);
+  SymbolTableCollection symbols;
   module->walk([&](memref::GetGlobalOp use) {
-    auto global = symbols.lookup<memref::GlobalOp>(use.getName());
+    auto global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+        use, use.getNameAttr());
     MemRefType padded = getPaddedType(use.getType());
     if (!padded || !global.isUninitialized() ||
-        getSpace(use) != Space::Workgroup)
+        getDeclaredSpace(use.getType()) != Space::Workgroup)
       return;
     global.setType(padded);
     retype(use, padded);

@@ -6,8 +6,6 @@
 
 #include "Words.h"
 
-#include "atomicx/Target/Target.h"
-
 using namespace mlir;
 using namespace mlir::atomicx;
 
@@ -31,10 +29,11 @@ Site Site::fenceRelease() const {
           acquires(order) ? Order::Acquire : Order::Relaxed};
 }
 
-Word::Word(const Site &valueSite, int64_t size) : site(valueSite) {
+Word::Word(const Site &valueSite, int64_t size, int64_t minSize)
+    : site(valueSite) {
   Emitter &b = site.getEmitter();
   bitsType = b.getIntegerType(size * 8);
-  type = b.getIntegerType(std::max(size, wordSize) * 8);
+  type = b.getIntegerType((size < minSize ? wordSize : size) * 8);
   if (!isNarrow())
     return;
 

@@ -8,7 +8,7 @@
 #define ATOMICX_LIB_TRANSFORMS_LEGALIZE_WORDS_H
 
 #include "../Emitter.h"
-#include "atomicx/Dialect/AtomicX.h"
+#include "atomicx/Target/Target.h"
 
 namespace mlir::atomicx {
 
@@ -32,7 +32,8 @@ struct Site {
 /// Every member works on the value's bits as one integer.
 class Word {
 public:
-  Word(const Site &site, int64_t size);
+  /// `minSize` is that of the narrowest instruction for the job.
+  Word(const Site &site, int64_t size, int64_t minSize = wordSize);
 
   /// The site of the whole word.
   const Site &getSite() const { return site; }

@@ -234,71 +234,78 @@ struct ExpandPattern : RewritePattern {
     return success();
   }
 };
+} // namespace
 
+static bool isComplexArithmetic(Operation *op) {
+  return isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) &&
+         !isa<complex::CreateOp, complex::ReOp, complex::ImOp,
+              complex::ConstantOp, complex::BitcastOp>(op);
+}
+
+static LogicalResult expandComplex(Operation *root) {
+  SmallVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (!isComplexArithmetic(op) || !anyType(op, isNarrowFloat))
+      return;
+    Emitter b(op);
+    op->replaceAllUsesWith(widen(b, op, isNarrowFloat, b.getF32Type()));
+    op->erase();
+  });
+  root->walk([&](Operation *op) {
+    if (isComplexArithmetic(op))
+      ops.push_back(op);
+  });
+
+  ConversionTarget target(*root->getContext());
+  target.markUnknownOpDynamicallyLegal(
+      [](Operation *op) { return !isComplexArithmetic(op); });
+  RewritePatternSet patterns(root->getContext());
+  populateComplexToStandardConversionPatterns(patterns);
+  return applyPartialConversion(ops, target, std::move(patterns));
+}
+
+static LogicalResult expandReal(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  patterns.add<ExpandPattern>(root->getContext());
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
+  populateMathPolynomialApproximationPatterns(
+      patterns, [](StringRef name) { return name != "math.rsqrt"; });
+
+  SmallVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (needsExpansion(op) ||
+        isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
+      ops.push_back(op);
+  });
+  return applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+LogicalResult atomicx::expandMath(Operation *root) {
+  if (failed(expandComplex(root)) || failed(expandReal(root)))
+    return failure();
+  bool isComplete = true;
+  root->walk([&](Operation *op) {
+    if (!needsExpansion(op))
+      return;
+    emitError(op->getLoc())
+        << "atomicx has no expansion of " << op->getName() << " on "
+        << op->getOperand(0).getType()
+        << (isa<arith::TruncFOp>(op) ? " with that rounding mode"
+                                     : "; compute it in f32");
+    isComplete = false;
+  });
+  return success(isComplete);
+}
+
+namespace {
 struct ExpandMathPass : atomicx::impl::AtomicXExpandMathBase<ExpandMathPass> {
-  using Base::Base;
-
-  static bool isComplexArithmetic(Operation *op) {
-    return isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) &&
-           !isa<complex::CreateOp, complex::ReOp, complex::ImOp,
-                complex::ConstantOp, complex::BitcastOp>(op);
-  }
-
-  LogicalResult expandComplex() {
-    SmallVector<Operation *> ops;
-    getOperation()->walk([&](Operation *op) {
-      if (!isComplexArithmetic(op) || !anyType(op, isNarrowFloat))
-        return;
-      Emitter b(op);
-      op->replaceAllUsesWith(widen(b, op, isNarrowFloat, b.getF32Type()));
-      op->erase();
-    });
-    getOperation()->walk([&](Operation *op) {
-      if (isComplexArithmetic(op))
-        ops.push_back(op);
-    });
-
-    ConversionTarget target(getContext());
-    target.markUnknownOpDynamicallyLegal(
-        [](Operation *op) { return !isComplexArithmetic(op); });
-    RewritePatternSet patterns(&getContext());
-    populateComplexToStandardConversionPatterns(patterns);
-    return applyPartialConversion(ops, target, std::move(patterns));
-  }
-
-  LogicalResult expandReal() {
-    RewritePatternSet patterns(&getContext());
-    patterns.add<ExpandPattern>(&getContext());
-    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
-    populateMathPolynomialApproximationPatterns(
-        patterns, [](StringRef name) { return name != "math.rsqrt"; });
-
-    SmallVector<Operation *> ops;
-    getOperation()->walk([&](Operation *op) {
-      if (needsExpansion(op) ||
-          isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
-        ops.push_back(op);
-    });
-    return applyOpPatternsGreedily(
-        ops, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(
-            GreedyRewriteStrictness::ExistingAndNewOps));
-  }
-
   void runOnOperation() override {
-    if (failed(expandComplex()) || failed(expandReal()))
-      return signalPassFailure();
-    getOperation()->walk([&](Operation *op) {
-      if (!needsExpansion(op))
-        return;
-      emitError(op->getLoc())
-          << "atomicx has no expansion of " << op->getName() << " on "
-          << op->getOperand(0).getType()
-          << (isa<arith::TruncFOp>(op) ? " with that rounding mode"
-                                       : "; compute it in f32");
+    if (failed(expandMath(getOperation())))
       signalPassFailure();
-    });
   }
 };
 } // namespace

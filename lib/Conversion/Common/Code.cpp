@@ -1,0 +1,116 @@
+//===- Code.cpp - The code around the atomics -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Code.h"
+
+#include "PassDetail.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+
+/// Rewrites the ops that have no direct LLVM form into ones that do.
+static LogicalResult decompose(Operation *unit) {
+  RewritePatternSet patterns(unit->getContext());
+  populateGpuRewritePatterns(patterns);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerReduction);
+  vector::populateVectorScanLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::EltWise);
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorFromElementsUnrollPatterns(patterns);
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorToElementsUnrollPatterns(patterns);
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+
+  SmallVector<Operation *> ops;
+  unit->getRegion(0).walk([&](Operation *op) {
+    if (isa_and_nonnull<gpu::GPUDialect, vector::VectorDialect>(
+            op->getDialect()))
+      ops.push_back(op);
+  });
+  return applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+/// Upstream defines the dynamic workgroup memory as an empty array, which LLVM
+/// takes to alias nothing and lays over the other buffers.
+static void declareDynamicMemory(LLVM::GlobalOp global) {
+  auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
+  if (array && array.getNumElements() == 0 &&
+      global.getName().starts_with("__dynamic_shmem__"))
+    global.setLinkage(LLVM::Linkage::External);
+}
+
+LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
+                                   LLVMTypeConverter &converter,
+                                   RewritePatternSet patterns) {
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  index::populateIndexToLLVMConversionPatterns(converter, patterns);
+  populateComplexToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns);
+  // These must win over the patterns that call a vendor's library.
+  populateMathToLLVMConversionPatterns(
+      converter, patterns, /*approximateLog1p=*/false, /*benefit=*/2);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+
+  LLVMConversionTarget legal(*unit->getContext());
+  legal.addLegalDialect<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
+  if (failed(decompose(unit)) ||
+      failed(applyPartialConversion(unit, legal, std::move(patterns))))
+    return failure();
+
+  bool isComplete = true;
+  unit->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+      declareDynamicMemory(global);
+    Dialect *dialect = op->getDialect();
+    Backend backend = target.family.backend;
+    if (isa_and_nonnull<LLVM::LLVMDialect, BuiltinDialect>(dialect) ||
+        (isa_and_nonnull<NVVM::NVVMDialect>(dialect) &&
+         backend == Backend::NVPTX) ||
+        (isa_and_nonnull<ROCDL::ROCDLDialect>(dialect) &&
+         backend == Backend::AMDGPU))
+      return WalkResult::advance();
+    emitError(op->getLoc()) << "atomicx cannot lower this " << op->getName()
+                            << " for " << target.name;
+    isComplete = false;
+    return WalkResult::skip();
+  });
+  return success(isComplete);
+}

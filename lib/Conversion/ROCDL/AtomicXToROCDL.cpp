@@ -1,0 +1,100 @@
+//===- AtomicXToROCDL.cpp - Native atomics to ROCDL -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "../Common/PassDetail.h"
+#include "../Common/Patterns.h"
+
+#include "mlir/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.h"
+
+namespace mlir::atomicx {
+#define GEN_PASS_DEF_CONVERTATOMICXTOROCDL
+#include "atomicx/Conversion/Passes.h.inc"
+} // namespace mlir::atomicx
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+static constexpr StringLiteral vectorRegister = "v";
+
+static StringRef getScopeName(Scope scope) {
+  switch (scope) {
+  case Scope::Thread:
+    return "singlethread";
+  case Scope::Subgroup:
+    return "wavefront";
+  case Scope::Workgroup:
+    return "workgroup";
+  case Scope::System:
+    return "";
+  default:
+    return "agent";
+  }
+}
+
+static void finishAtomic(LLVM::AtomicRMWOp rmw, AccessOpInterface op) {
+  // On an address that it knows to be uniform, the back end folds the lanes'
+  // values first. That reassociates floats, and merges ordered ops.
+  ImplicitLocOpBuilder b(rmw.getLoc(), rmw);
+  rmw.getPtrMutable().set(hide(b, rmw.getPtr(), vectorRegister));
+
+  if (!op.getDeviceLocal())
+    return;
+  auto *rocdl = b.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
+  rocdl->getNoFineGrainedMemoryAttrHelper().setAttr(rmw, b.getUnitAttr());
+  rocdl->getNoRemoteMemoryAttrHelper().setAttr(rmw, b.getUnitAttr());
+  // The legalizer has seen to it that flushing does no harm.
+  if (rmw.getBinOp() == LLVM::AtomicBinOp::fadd)
+    rocdl->getIgnoreDenormalModeAttrHelper().setAttr(rmw, b.getUnitAttr());
+}
+
+void atomicx::populateAtomicXToROCDLConversionPatterns(
+    LLVMTypeConverter &converter, RewritePatternSet &patterns,
+    const Target &target) {
+  Lowerings lowerings = {converter, patterns, target};
+  populateAddressLowerings(lowerings);
+  populateLLVMAtomicLowerings(lowerings,
+                              {getScopeName, vectorRegister, finishAtomic});
+
+  // The lanes that an op names are those that are in lock step.
+  lowerings.add<ActiveLanesOp>([](ActiveLanesOp op, auto, auto &b) -> Value {
+    return ROCDL::BallotOp::create(
+        b, op.getType(), LLVM::ConstantOp::create(b, b.getI1Type(), 1));
+  });
+  lowerings.add<BallotOp>([](BallotOp op, auto adaptor, auto &b) -> Value {
+    return ROCDL::BallotOp::create(b, op.getType(), adaptor.getPredicate());
+  });
+  lowerings.add<ShuffleOp>([](ShuffleOp op, auto adaptor, auto &b) -> Value {
+    Value byte = LLVM::ShlOp::create(
+        b, adaptor.getSource(), LLVM::ConstantOp::create(b, b.getI32Type(), 2));
+    return ROCDL::DsBpermuteOp::create(b, op.getType(), byte,
+                                       adaptor.getValue());
+  });
+  lowerings.add<SyncLanesOp>([](SyncLanesOp, auto, auto &b) {
+    StringRef scope = getScopeName(Scope::Subgroup);
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::release, scope);
+    LLVM::CallIntrinsicOp::create(
+        b, b.getStringAttr("llvm.amdgcn.wave.barrier"), ValueRange());
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, scope);
+  });
+}
+
+namespace {
+struct ConvertAtomicXToROCDLPass
+    : atomicx::impl::ConvertAtomicXToROCDLBase<ConvertAtomicXToROCDLPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto populate = [](LLVMTypeConverter &converter,
+                       RewritePatternSet &patterns, const Target &target) {
+      amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
+      populateAtomicXToROCDLConversionPatterns(converter, patterns, target);
+    };
+    if (failed(convertDeviceAtomics(getOperation(), targetName, Backend::AMDGPU,
+                                    populate)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,117 @@
+//===- Host.cpp - Code and buffers in this process ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+
+#include "Device.h"
+#include "atomicx/Runtime/HostLaunch.h"
+#include "atomicx/Target/Target.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <csignal>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::atomicx;
+namespace orc = llvm::orc;
+
+HostBuffers::HostBuffers(Launch &launch) : launch(launch) {
+  for (const Buffer &buffer : launch.buffers) {
+    Allocation &memory = allocations.emplace_back(buffer.bytes.size());
+    // After the end comes a pattern that most stray updates change.
+    std::fill_n(llvm::copy(buffer.bytes, memory.data()), wordSize, 0x5a);
+    addresses.push_back(memory.address());
+  }
+  parameters = launch.getParameterPointers(addresses);
+}
+
+HostBuffers::~HostBuffers() {
+  for (auto [buffer, memory] : llvm::zip_equal(launch.buffers, allocations))
+    std::copy_n(memory.data(), buffer.bytes.size(), buffer.bytes.data());
+}
+
+llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
+  initializeBackends();
+  auto jit = orc::LLJITBuilder().create();
+  if (!jit)
+    return jit.takeError();
+  LoadedObject loaded;
+  loaded.jit = std::move(*jit);
+
+  orc::SymbolMap launcher;
+  auto provide = [&](StringRef name, auto *function) {
+    launcher[loaded.jit->mangleAndIntern(name)] =
+        orc::ExecutorSymbolDef::fromPtr(function);
+  };
+  provide("atomicxCoordinate", atomicxCoordinate);
+  provide("atomicxBarrier", atomicxBarrier);
+  provide("atomicxWorkgroupMemory", atomicxWorkgroupMemory);
+  if (llvm::Error error =
+          loaded.jit->getMainJITDylib().define(orc::absoluteSymbols(launcher)))
+    return error;
+  if (llvm::Error error = loaded.jit->addObjectFile(
+          llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  return loaded;
+}
+
+llvm::Expected<uint64_t> LoadedObject::lookup(StringRef name) const {
+  // The lookup itself only says that linking failed.
+  std::string cause;
+  jit->getExecutionSession().setErrorReporter(
+      [&](llvm::Error error) { cause = toString(std::move(error)); });
+  llvm::Expected<orc::ExecutorAddr> address = jit->lookup(name);
+  jit->getExecutionSession().setErrorReporter(llvm::consumeError);
+  if (address)
+    return address->getValue();
+  std::string failure = toString(address.takeError());
+  return llvm::createStringError(
+      "cannot link the kernel: " +
+      StringRef(cause.empty() ? failure : cause).trim());
+}
+
+static void reportFault(int) {
+  static constexpr char message[] =
+      "error: the kernel faulted; pass --simulate to see where\n";
+  static std::atomic_flag reported = ATOMIC_FLAG_INIT;
+  while (reported.test_and_set())
+    pause();
+  std::ignore = write(STDERR_FILENO, message, sizeof(message) - 1);
+  _exit(EXIT_FAILURE);
+}
+
+llvm::Error atomicx::runOnHost(const CompiledModule &compiled, Launch &launch) {
+  const Target &target = compiled.getTarget();
+  if (llvm::Triple(target.triple).getArch() !=
+      llvm::Triple(llvm::sys::getProcessTriple()).getArch())
+    return noDevice("this machine cannot run code for " + target.name);
+  llvm::Expected<std::string> object = compiled.emitBinary();
+  if (!object)
+    return object.takeError();
+  llvm::Expected<LoadedObject> loaded = LoadedObject::load(*object);
+  if (!loaded)
+    return loaded.takeError();
+  llvm::Expected<uint64_t> entry = loaded->lookup(launch.kernel + "_entry");
+  if (!entry)
+    return entry.takeError();
+
+  SmallVector<std::pair<int, void (*)(int)>> handlers;
+  for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
+    handlers.emplace_back(signal, std::signal(signal, reportFault));
+  HostBuffers buffers(launch);
+  int status =
+      atomicxLaunch(llvm::bit_cast<Entry>(*entry), buffers.getParameters(),
+                    launch.grid.data(), launch.block.data());
+  for (auto [signal, handler] : handlers)
+    std::signal(signal, handler);
+  if (status != 0)
+    return llvm::createStringError("cannot start the threads: " +
+                                   std::generic_category().message(status));
+  return llvm::Error::success();
+}

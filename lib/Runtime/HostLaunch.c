@@ -1,0 +1,137 @@
+//===- HostLaunch.c - Kernels on real threads -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C
+#define ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C
+
+// This is plain C, so that programs can take it along without the compiler.
+
+#include "atomicx/Runtime/HostLaunch.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MaxThreads = 1024, WorkgroupBytes = 65536, StackBytes = 1 << 20 };
+
+typedef struct {
+  void (*entry)(void **);
+  void **parameters;
+  const uint32_t *grid, *block;
+  uint64_t blocks;
+  uint32_t threads, teams;
+  /// Held for writing until every thread exists, or one cannot.
+  pthread_rwlock_t start;
+  int error;
+} Launch;
+
+/// The threads that run one block after another.
+typedef struct {
+  _Alignas(4096) char memory[WorkgroupBytes];
+  pthread_mutex_t mutex;
+  pthread_cond_t changed;
+  /// How many threads wait at a barrier, and how many have ended the block.
+  uint32_t waiting, ended;
+  uint64_t barriers, blocks;
+} Team;
+
+typedef struct {
+  pthread_t handle;
+  Launch *launch;
+  Team *team;
+  uint32_t number;
+  uint32_t coordinates[12];
+} Thread;
+
+static _Thread_local Thread *self;
+
+uint32_t atomicxCoordinate(uint32_t index) { return self->coordinates[index]; }
+
+void *atomicxWorkgroupMemory(void) { return self->team->memory; }
+
+/// Counts this thread in `arrivals`, and waits for `round` to advance. A barrier
+/// does not wait for threads that have ended.
+static void meet(uint32_t *arrivals, const uint64_t *round) {
+  Team *team = self->team;
+  pthread_mutex_lock(&team->mutex);
+  uint64_t current = *round;
+  ++*arrivals;
+  if (team->waiting + team->ended == self->launch->threads) {
+    if (team->waiting == 0) {
+      team->ended = 0;
+      ++team->blocks;
+    }
+    team->waiting = 0;
+    ++team->barriers;
+    pthread_cond_broadcast(&team->changed);
+  }
+  while (*round == current)
+    pthread_cond_wait(&team->changed, &team->mutex);
+  pthread_mutex_unlock(&team->mutex);
+}
+
+void atomicxBarrier(void) { meet(&self->team->waiting, &self->team->barriers); }
+
+static void place(uint64_t index, const uint32_t *size, uint32_t *position) {
+  for (int dim = 0; dim < 3; ++dim) {
+    position[dim] = index % size[dim];
+    position[6 + dim] = size[dim];
+    index /= size[dim];
+  }
+}
+
+static void *runThread(void *thread) {
+  self = thread;
+  Launch *launch = self->launch;
+  pthread_rwlock_rdlock(&launch->start);
+  pthread_rwlock_unlock(&launch->start);
+  place(self->number % launch->threads, launch->block, self->coordinates);
+  for (uint64_t block = self->number / launch->threads; !launch->error && block < launch->blocks;
+       block += launch->teams) {
+    place(block, launch->grid, self->coordinates + 3);
+    launch->entry(launch->parameters);
+    meet(&self->team->ended, &self->team->blocks);
+  }
+  return NULL;
+}
+
+int atomicxLaunch(void (*entry)(void **), void **parameters,
+                  const uint32_t grid[3], const uint32_t block[3]) {
+  uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
+  uint64_t size = (uint64_t)block[0] * block[1] * block[2];
+  if (blocks == 0 || size == 0 || size > MaxThreads)
+    return EINVAL;
+  uint32_t count = blocks < MaxThreads / size ? blocks : MaxThreads / size;
+  Launch launch = {entry, parameters, grid, block, blocks, size, count, PTHREAD_RWLOCK_INITIALIZER, 0};
+  Team *teams = aligned_alloc(_Alignof(Team), count * sizeof(Team));
+  Thread *threads = calloc(count * size, sizeof(Thread));
+  if (!teams || !threads)
+    launch.error = ENOMEM;
+  for (uint32_t index = 0; !launch.error && index < count; ++index)
+    teams[index] = (Team){.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, StackBytes);
+  pthread_rwlock_wrlock(&launch.start);
+  uint32_t started = 0;
+  while (!launch.error && started < count * size) {
+    Thread *thread = &threads[started];
+    *thread = (Thread){.launch = &launch, .team = &teams[started / size], .number = started};
+    launch.error = pthread_create(&thread->handle, &attributes, runThread, thread);
+    started += !launch.error;
+  }
+  pthread_rwlock_unlock(&launch.start);
+  pthread_attr_destroy(&attributes);
+
+  for (uint32_t index = 0; index < started; ++index)
+    pthread_join(threads[index].handle, NULL);
+  free(threads);
+  free(teams);
+  return launch.error;
+}
+
+#endif // ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C
