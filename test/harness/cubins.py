@@ -27,8 +27,16 @@ class Store:
 
     def add(self, source, flags):
         cubin, _ = compile_source(source, self.target, *flags)
+        self.write(source, flags, cubin)
+
+    def write(self, source, flags, cubin):
         self.folder.mkdir(parents=True, exist_ok=True)
         self.path(source, flags).write_bytes(cubin)
+
+
+def kernel_name(source):
+    """The name of the one kernel of `source`."""
+    return re.search(r"gpu\.func @(\w+)", source)[1]
 
 
 def descriptor(address, shape):
@@ -51,9 +59,7 @@ class Driver:
             self.library.cuGetErrorString(status, byref(text))
             raise ToolError(f"{name}: {text.value}")
 
-    def load(self, cubin, source):
-        """The one kernel of `source`."""
-        name = re.search(r"gpu\.func @(\w+)", source)[1]
+    def load(self, cubin, name):
         module, function = c_void_p(), c_void_p()
         self.call("cuModuleLoadData", byref(module), cubin)
         self.call("cuModuleGetFunction", byref(function), module, name.encode())
@@ -90,7 +96,7 @@ class CubinRunner:
             parameters += words[:1] if isinstance(argument, Pointer) else words
 
         cubin = self.store.path(case.source, self.flags + case.flags).read_bytes()
-        function = self.driver.load(cubin, case.source)
+        function = self.driver.load(cubin, kernel_name(case.source))
         self.driver.bind(function, case.grid, case.block, parameters)()
         call("cuCtxSynchronize")
         for array, address in buffers:
