@@ -29,6 +29,7 @@ include_directories(SYSTEM
 add_subdirectory(include/atomicx)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(benchmark/host)
 if(ATOMICX_INCLUDE_TESTS)
   add_subdirectory(test)
 endif()

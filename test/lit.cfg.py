@@ -23,19 +23,22 @@ config.substitutions += [
     ("%python", shlex.quote(config.python)),
     ("%root", shlex.quote(str(source.parent))),
     ("%mlir-includes", shlex.join(f"-I{folder}" for folder in config.mlir_includes)),
-    ("%with-mock-cuda", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test/mock'))}"),
+    ("%with-mock-gpu", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test/mock'))}"),
 ]
 
 
-def require(feature, present, package):
+def require(feature, present, command):
     if present:
         config.available_features.add(feature)
         return
     report = lit_config.fatal if os.environ.get("CI") else lit_config.note
-    report(f"tests that need {feature} are unsupported; run scripts/test or pip install {package}")
+    report(f"tests that need {feature} are unsupported; run scripts/test or {command}")
 
 
-require("ptxas", shutil.which("ptxas", path=path), "nvidia-cuda-nvcc")
-require("nvdisasm", shutil.which("nvdisasm", path=path), "nvidia-cuda-nvdisasm")
+require("ptxas", shutil.which("ptxas", path=path), "pip install nvidia-cuda-nvcc")
+require("nvdisasm", shutil.which("nvdisasm", path=path), "pip install nvidia-cuda-nvdisasm")
+require("clang", shutil.which("clang", path=path), "apt install clang-22")
+cross = shutil.which("qemu-aarch64") and Path("/usr/aarch64-linux-gnu/lib/libc.a").exists()
+require("qemu", cross, "apt install qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross")
 imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)
-require("numpy", imports.returncode == 0, "numpy ml_dtypes")
+require("numpy", imports.returncode == 0, "pip install numpy ml_dtypes")

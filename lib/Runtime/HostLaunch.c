@@ -52,8 +52,8 @@ uint32_t atomicxCoordinate(uint32_t index) { return self->coordinates[index]; }
 
 void *atomicxWorkgroupMemory(void) { return self->team->memory; }
 
-/// Counts this thread in `arrivals`, and waits for `round` to advance. A barrier
-/// does not wait for threads that have ended.
+/// Counts this thread in `arrivals`, and waits for `round` to advance. A
+/// barrier does not wait for threads that have ended.
 static void meet(uint32_t *arrivals, const uint64_t *round) {
   Team *team = self->team;
   pthread_mutex_lock(&team->mutex);
@@ -89,8 +89,8 @@ static void *runThread(void *thread) {
   pthread_rwlock_rdlock(&launch->start);
   pthread_rwlock_unlock(&launch->start);
   place(self->number % launch->threads, launch->block, self->coordinates);
-  for (uint64_t block = self->number / launch->threads; !launch->error && block < launch->blocks;
-       block += launch->teams) {
+  for (uint64_t block = self->number / launch->threads;
+       !launch->error && block < launch->blocks; block += launch->teams) {
     place(block, launch->grid, self->coordinates + 3);
     launch->entry(launch->parameters);
     meet(&self->team->ended, &self->team->blocks);
@@ -105,13 +105,16 @@ int atomicxLaunch(void (*entry)(void **), void **parameters,
   if (blocks == 0 || size == 0 || size > MaxThreads)
     return EINVAL;
   uint32_t count = blocks < MaxThreads / size ? blocks : MaxThreads / size;
-  Launch launch = {entry, parameters, grid, block, blocks, size, count, PTHREAD_RWLOCK_INITIALIZER, 0};
+  Launch launch = {entry,  parameters, grid,  block,
+                   blocks, size,       count, PTHREAD_RWLOCK_INITIALIZER,
+                   0};
   Team *teams = aligned_alloc(_Alignof(Team), count * sizeof(Team));
   Thread *threads = calloc(count * size, sizeof(Thread));
   if (!teams || !threads)
     launch.error = ENOMEM;
   for (uint32_t index = 0; !launch.error && index < count; ++index)
-    teams[index] = (Team){.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    teams[index] = (Team){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER};
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -120,8 +123,10 @@ int atomicxLaunch(void (*entry)(void **), void **parameters,
   uint32_t started = 0;
   while (!launch.error && started < count * size) {
     Thread *thread = &threads[started];
-    *thread = (Thread){.launch = &launch, .team = &teams[started / size], .number = started};
-    launch.error = pthread_create(&thread->handle, &attributes, runThread, thread);
+    *thread = (Thread){
+        .launch = &launch, .team = &teams[started / size], .number = started};
+    launch.error =
+        pthread_create(&thread->handle, &attributes, runThread, thread);
     started += !launch.error;
   }
   pthread_rwlock_unlock(&launch.start);

@@ -57,7 +57,7 @@ static constexpr Target chips[] = {
 #ifdef __aarch64__
   {"cpu",         armTriple, "generic", "-outline-atomics",      arm, 1,    16, false, host},
 #else
-  {"cpu",         x86Triple, "x86-64",  "+cx16",                 x86, 1,    16, false, host},
+  {"cpu",         x86Triple, "x86-64",  "+cx16,+prfchw",         x86, 1,    16, false, host},
 #endif
   {"aarch64",     armTriple, "generic", "-outline-atomics",      arm, 1,    16, false, host},
   {"aarch64+lse", armTriple, "generic", "-outline-atomics,+lse", arm, 1,    16, false, host},

@@ -15,6 +15,8 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 static Value getViewSource(Value value) {
+  if (auto transpose = value.getDefiningOp<memref::TransposeOp>())
+    return transpose.getIn();
   auto view = value.getDefiningOp<ViewLikeOpInterface>();
   return view && view.getViewDest() == value ? view.getViewSource() : Value();
 }

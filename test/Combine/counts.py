@@ -55,11 +55,29 @@ for name, tokens, least in [
 arguments = [np.zeros(COUNT, "f4"), np.zeros((), "i4"), rng.normal(size=COUNT).astype("f4")]
 assert compare("stream compaction", example("stream-compaction"), arguments)[0] > 15
 
-body = """%c1 = arith.constant 1 : index
-%c4 = arith.constant 4 : index
-%one = arith.constant 1.0 : f32
-scf.for %j = %c0 to %c4 step %c1 {
-  atomicx.accumulate add %one, %m[%t, %j] scope(device) : f32, memref<?x4xf32>
-}"""
-source = module(kernel("%m: memref<?x4xf32>", body))
-assert compare("four f32 neighbours", source, [np.zeros((BLOCKS * THREADS, 4), "f4")])[0] == 4
+ADD = "atomicx.accumulate add %one, %m[%at] scope(device) : f32, memref<?xf32>"
+for loop in [
+    "%end = arith.addi %first, %c4 : index\nscf.for %at = %first to %end step %c1 { @ }",
+    "%end = arith.addi %first, %c4 overflow<nsw> : index\n"
+    "scf.for %at = %first to %end step %c1 { @ }",
+    """%zero = arith.constant 0 : i32
+    %step = arith.constant 1 : i32
+    %four = arith.constant 4 : i32
+    scf.for %j = %zero to %four step %step : i32 {
+      %offset = arith.index_cast %j : i32 to index
+      %at = arith.addi %first, %offset : index
+      @
+    }""",
+]:
+    body = f"""%c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %one = arith.constant 1.0 : f32
+    %first = arith.muli %t, %c4 : index
+    {loop.replace("@", ADD)}"""
+    source = module(kernel("%m: memref<?xf32>", body))
+    assert compare("four f32 neighbours", source, [np.zeros(BLOCKS * THREADS * 4, "f4")])[0] == 4
+
+source = example("scatter-add").replace("%out: memref<?", "%out: memref<8192")
+source = source.replace("f32, memref<?xf32>", "f32, memref<8192xf32>")
+arguments = [np.zeros(8192, "f4"), zipf(rng, COUNT, 8192), np.ones(COUNT, "f4")]
+assert compare("scatter-add, 8,192 static bins", source, arguments)[1] >= 30

@@ -59,7 +59,7 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
 
   gpu.func @observers(%m: memref<?xi32>, %ats: memref<?xindex>, %at: index, %v: i32) kernel {
     scf.for %i = %at to %at step %at {
-      // expected-remark @+1 {{not totalled in a register, since the loop has a barrier; not kept in workgroup memory, since the loop has a barrier}}
+      // expected-remark @+1 {{not totalled in a register, since the loop has a barrier; not kept in workgroup memory, since the outermost loop or branch around it has a barrier}}
       atomicx.accumulate add %v, %m[%at] scope(device) : i32, memref<?xi32>
       gpu.barrier
     }
@@ -88,7 +88,7 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     // expected-remark @+1 {{merged with its neighbours into a vector of 2}}
     atomicx.accumulate add %v, %m[%at] scope(thread) : f32, memref<?xf32>
     // expected-remark @+2 {{merged with its neighbours into a vector of 2}}
-    // expected-remark @+1 {{on vector<2xf32> in global memory: not totalled in a register or in workgroup memory, since it is not in an scf loop}}
+    // expected-remark @+1 {{on vector<2xf32> in global memory: not totalled in a register or in workgroup memory, since it is not in a sequential scf loop}}
     atomicx.accumulate add %v, %m[%next] scope(thread) : f32, memref<?xf32>
     memref.store %v, %m[%at] : memref<?xf32>
     // expected-remark @+1 {{since no other thread shares the address}}

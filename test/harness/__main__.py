@@ -1,4 +1,4 @@
-"""Runs suites in the simulator or on a GPU."""
+"""Runs suites in the simulator or on a device."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .cubins import CubinRunner, Store
+from .qemu import QemuRunner
 from .suites import SUITES, run_cases
 from .tools import ToolRunner
 
@@ -17,8 +18,12 @@ parser.add_argument("--target", default="sm_90")
 parser.add_argument("--seed", type=int, default=1, help="for the inputs and the schedule")
 parser.add_argument("--only", default="", help="a pattern for the names of the cases")
 parser.add_argument("-O0", dest="flags", action="append_const", const="-O0", default=[])
+parser.add_argument(
+    "--assume-device-local", dest="flags", action="append_const", const="--assume-device-local"
+)
 mode = parser.add_mutually_exclusive_group()
-mode.add_argument("--device", action="store_true", help="run on the GPU with atomicx-run")
+mode.add_argument("--device", action="store_true", help="run on the real device")
+mode.add_argument("--qemu", action="store_true", help="run an AArch64 target under qemu")
 mode.add_argument("--compile-to", type=Path, help="only fill a folder with cubins")
 mode.add_argument("--cubins", type=Path, help="run such a folder on the GPU")
 args = parser.parse_args()
@@ -39,6 +44,8 @@ if args.compile_to:
 
 if args.cubins:
     runner = CubinRunner(Store(args.cubins, args.target), args.flags)
+elif args.qemu:
+    runner = QemuRunner(args.target, args.flags)
 else:
     runner = ToolRunner(args.target, args.flags, None if args.device else args.seed)
 sys.exit(0 if run_cases(cases, runner) else 1)

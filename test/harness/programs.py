@@ -245,7 +245,34 @@ def _observers():
     )
 
 
+def _masked_beyond_the_row():
+    """Odd lanes are switched off, at indices that give the even lanes' address."""
+    view = "memref<4x6xf32, strided<[8, 1]>>"
+    body = f"""%c1 = arith.constant 1 : index
+    %c8 = arith.constant 8 : index
+    %ones = arith.constant dense<1.0> : vector<2xf32>
+    %view = memref.subview %m[0, 0][4, 6][1, 1] : memref<4x8xf32> to {view}
+    scf.for %i = %c0 to %c8 step %c1 {{
+      %row = memref.load %rows[%t] : memref<?xindex>
+      %on = arith.index_cast %row : index to i1
+      %column = arith.select %on, %c0, %c8 : index
+      %mask = vector.broadcast %on : i1 to vector<2xi1>
+      atomicx.accumulate add %ones, %view[%row, %column] mask(%mask) scope(device)
+          : vector<2xf32>, {view}
+    }}"""
+    expected = np.zeros((4, 8), np.float32)
+    source = module(kernel("%m: memref<4x8xf32>, %rows: memref<?xindex>", body))
+    arguments = [expected.copy(), 1 - np.arange(64) % 2]
+    expected[1, :2] = 32 * 8
+
+    def check(memory, _):
+        oracle.assert_same(memory, expected)
+
+    return Case("masked beyond the row", source, arguments, check, block=64)
+
+
 def cases(seed):
     yield from _observers()
+    yield _masked_beyond_the_row()
     for number in range(PROGRAMS):
         yield _random_case(np.random.default_rng([seed, number]), number)

@@ -20,13 +20,20 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// A branch says the same as a scalar mask, and every stage handles branches.
-static void unmaskScalar(AccumulateOp op) {
-  if (!op.getMask() || isa<VectorType>(op.getValueType()))
+template <typename OpT>
+static void unmaskScalar(OpT op) {
+  if (!op.getMask() ||
+      isa<VectorType, LLVM::LLVMPointerType>(op.getValueType()))
     return;
   Emitter b(op);
   Value mask = op.getMask();
   op.getMaskMutable().clear();
-  b.ifThen(mask, [&] { b.clone(*op); });
+  op->replaceAllUsesWith(b.ifElse(
+      mask, [&] { return Values(b.clone(*op)->getResults()); },
+      [&] {
+        return op->getNumResults() ? Values{b.constant(op.getValueType(), 0)}
+                                   : Values();
+      }));
   op.erase();
 }
 
@@ -60,7 +67,8 @@ static void apply(const Plan &plan, const Table *table, const Target &target) {
 
   Contribution contribution = Contribution::of(b, op, plan.space);
   if (plan.loop)
-    carryAcross(b, plan.loop, contribution, fromThread);
+    carryAcross(b, plan.loop, contribution, /*prefetches=*/target.isHost(),
+                fromThread);
   else
     fromThread(contribution);
   op.erase();
@@ -87,7 +95,8 @@ struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
   }
 
   void combine(FunctionOpInterface function, const Target &target) {
-    function.walk(unmaskScalar);
+    function.walk(unmaskScalar<AccumulateOp>);
+    function.walk(unmaskScalar<RMWOp>);
     mergeNeighbors(function, target, [&](AccumulateOp op, Type vector) {
       remark(op, *getSpace(op.getBase(), target),
              "merged with its neighbours into a vector of " +

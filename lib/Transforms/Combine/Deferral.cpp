@@ -153,6 +153,18 @@ StringRef Deferral::whyNoBarriers(Operation *op) {
   return barrierObstacles[op];
 }
 
+bool Deferral::mayWait(FunctionOpInterface function) {
+  auto [entry, isNew] = waiting.try_emplace(function);
+  if (isNew)
+    entry->second = function
+                        ->walk([](Operation *op) {
+                          return mayPoll(op) ? WalkResult::interrupt()
+                                             : WalkResult::advance();
+                        })
+                        .wasInterrupted();
+  return entry->second;
+}
+
 bool Deferral::isUnordered(FunctionOpInterface function) {
   auto [entry, isNew] = unordered.try_emplace(function);
   if (isNew)

@@ -31,13 +31,16 @@ public:
   /// in the body of a kernel. Empty if it can.
   StringRef whyNoBarriers(Operation *op);
 
+  /// Whether a thread of `function` may wait for another.
+  bool mayWait(FunctionOpInterface function);
+
   /// Whether `function` is a kernel in which no relaxed op can carry ordering.
   bool isUnordered(FunctionOpInterface function);
 
 private:
   DenseMap<std::pair<Operation *, Total>, StringRef> observers;
   DenseMap<Operation *, StringRef> barrierObstacles;
-  DenseMap<Operation *, bool> unordered;
+  DenseMap<Operation *, bool> waiting, unordered;
 };
 
 } // namespace mlir::atomicx

@@ -40,9 +40,17 @@ static void addTerms(LinearForm &form, Value value, uint64_t factor,
              depth + 1);
     return;
   }
-  if (isa_and_nonnull<arith::MulIOp>(op))
-    if (std::optional<uint64_t> scale = getConstant(op->getOperand(1)))
-      return addTerms(form, op->getOperand(0), factor * *scale, depth + 1);
+  if (isa_and_nonnull<arith::MulIOp, arith::ShLIOp>(op))
+    if (std::optional<uint64_t> by = getConstant(op->getOperand(1)))
+      return addTerms(form, op->getOperand(0),
+                      isa<arith::MulIOp>(op) ? factor * *by
+                                             : factor << (*by % 64),
+                      depth + 1);
+  // Widening a counter or a constant changes no sum.
+  if (isa_and_nonnull<arith::IndexCastOp>(op) && value.getType().isIndex() &&
+      (getConstant(op->getOperand(0)) ||
+       scf::getForInductionVarOwner(op->getOperand(0))))
+    return addTerms(form, op->getOperand(0), factor, depth + 1);
 
   for (auto &[term, sum] : form.terms)
     if (term == value)
@@ -54,7 +62,8 @@ LinearForm::LinearForm(Value index) {
   // Two valid indices are not negative, so they differ as the narrow ones do.
   auto cast = index.getDefiningOp<arith::IndexCastOp>();
   addTerms(*this,
-           cast && cast.getIn().getType().getIntOrFloatBitWidth() >= 32
+           cast && index.getType().isIndex() &&
+                   cast.getIn().getType().getIntOrFloatBitWidth() >= 32
                ? cast.getIn()
                : index,
            1, 0);
@@ -64,10 +73,21 @@ LinearForm::LinearForm(Value index) {
   });
 }
 
+uint64_t LinearForm::getStep(scf::ForOp loop) const {
+  uint64_t step = 0;
+  for (auto [term, factor] : terms) {
+    if (term == loop.getInductionVar())
+      step = factor;
+    else if (!isOutside(term, loop) && !scf::getForInductionVarOwner(term))
+      return 0;
+  }
+  return step;
+}
+
 bool atomicx::stepsWith(AccessOpInterface op, Operation *loop) {
   auto forOp = dyn_cast<scf::ForOp>(loop);
   return forOp && llvm::any_of(op.getIndices(), [&](Value index) {
-           return LinearForm(index).hasTerm(forOp.getInductionVar());
+           return LinearForm(index).getStep(forOp) != 0;
          });
 }
 
@@ -177,8 +197,13 @@ static Value emitForFirstThread(Emitter &b, Value value, int depth) {
       return {};
     mapping.map(operand, first);
   }
-  return b.clone(*op, mapping)
-      ->getResult(cast<OpResult>(value).getResultNumber());
+  // The first thread may be one that a branch keeps from overflowing.
+  Operation *copy = b.clone(*op, mapping);
+  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(copy))
+    copy->setAttr(flagged.getIntegerOverflowAttrName(),
+                  arith::IntegerOverflowFlagsAttr::get(
+                      b.getContext(), arith::IntegerOverflowFlags::none));
+  return copy->getResult(cast<OpResult>(value).getResultNumber());
 }
 
 Expr atomicx::estimateTrips(Emitter &b, Operation *op) {
@@ -196,7 +221,10 @@ Expr atomicx::estimateTrips(Emitter &b, Operation *op) {
       Value first = emitForFirstThread(b, bound, 0);
       if (!first)
         return b.index(many);
-      bounds.push_back(b(first).to(b.getIndexType()));
+      bounds.push_back(
+          first.getType().isIndex()
+              ? b(first)
+              : b.emit<arith::IndexCastOp>(b.getIndexType(), first));
     }
     // Floats divide quickly, and without trapping.
     auto toFloat = [&](Expr index) {

@@ -14,13 +14,18 @@
 
 namespace mlir::atomicx {
 
+/// Whether `value` is computed outside `op`.
+inline bool isOutside(Value value, Operation *op) {
+  return !op->isAncestor(value.getParentBlock()->getParentOp());
+}
+
 /// An index as a sum of multiples of values, and a constant.
 struct LinearForm {
   explicit LinearForm(Value index);
 
-  bool hasTerm(Value value) const {
-    return llvm::is_contained(llvm::make_first_range(terms), value);
-  }
+  /// What the index grows by for each 1 that the counter of `loop` grows by;
+  /// zero if that is not constant.
+  uint64_t getStep(scf::ForOp loop) const;
 
   /// Equal sums have equal terms, in the same order.
   SmallVector<std::pair<Value, uint64_t>> terms;

@@ -10,9 +10,8 @@
 #include "../Strategy.h"
 #include "Deferral.h"
 #include "Indices.h"
-#include "Registers.h"
 
-#include "mlir/Dialect/SCF/Utils/Utils.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <map>
@@ -34,13 +33,43 @@ static bool isMergeable(AccumulateOp op, const Target &target) {
              .front() > 1;
 }
 
-/// Whether `loop` is short, and walks an `accumulate` along a row.
+/// The iterations of `loop`, if it steps by one and they are few.
+static std::optional<int64_t> getShortTripCount(scf::ForOp loop) {
+  std::optional<APInt> step = loop.getConstantStep();
+  LinearForm first(loop.getLowerBound());
+  LinearForm end(loop.getUpperBound());
+  // A narrow bound could wrap around and still be a valid index.
+  if (!step || !step->isOne() || first.terms != end.terms ||
+      loop.getUnsignedCmp() ||
+      (!first.terms.empty() &&
+       (step->getBitWidth() < 64 ||
+        loop.getUpperBound().getDefiningOp<arith::IndexCastOp>())) ||
+      end.constant - first.constant > maxRun)
+    return std::nullopt;
+  return end.constant - first.constant;
+}
+
+static void unroll(scf::ForOp loop, int64_t trips) {
+  Emitter b(loop);
+  Values state = loop.getInitArgs();
+  for (int64_t trip : llvm::seq(trips)) {
+    IRMapping mapping;
+    mapping.map(loop.getInductionVar(), b(loop.getLowerBound()) + trip);
+    mapping.map(loop.getRegionIterArgs(), state);
+    for (Operation &op : loop.getBody()->without_terminator())
+      b.clone(op, mapping);
+    for (auto [value, yielded] :
+         llvm::zip_equal(state, loop.getYieldedValues()))
+      value = mapping.lookupOrDefault(yielded);
+  }
+  loop->replaceAllUsesWith(state);
+  loop.erase();
+}
+
+/// Whether `loop` is small, and walks an `accumulate` along a row.
 static bool shouldUnroll(scf::ForOp loop, const Target &target) {
   constexpr unsigned maxBodySize = 32;
-  std::optional<APInt> trips = loop.getStaticTripCount();
-  std::optional<APInt> step = loop.getConstantStep();
-  if (!trips || trips->ugt(maxRun) || !step || !step->isOne() ||
-      !llvm::hasNItemsOrLess(*loop.getBody(), maxBodySize) ||
+  if (!llvm::hasNItemsOrLess(*loop.getBody(), maxBodySize) ||
       llvm::any_of(*loop.getBody(),
                    [](Operation &op) { return op.getNumRegions() > 0; }))
     return false;
@@ -48,13 +77,7 @@ static bool shouldUnroll(scf::ForOp loop, const Target &target) {
   return llvm::any_of(loop.getOps<AccumulateOp>(), [&](AccumulateOp op) {
     return isMergeable(op, target) && isInvariant(op.getBase()) &&
            llvm::all_of(op.getIndices().drop_back(), isInvariant) &&
-           stepsWith(op, loop) &&
-           llvm::all_of(LinearForm(op.getIndices().back()).terms,
-                        [&](auto term) {
-                          return term.first == loop.getInductionVar()
-                                     ? term.second == 1
-                                     : isInvariant(term.first);
-                        });
+           LinearForm(op.getIndices().back()).getStep(loop) == 1;
   });
 }
 
@@ -159,8 +182,9 @@ void Merger::run(Block &block) {
 void atomicx::mergeNeighbors(Operation *function, const Target &target,
                              function_ref<void(AccumulateOp, Type)> merged) {
   function->walk([&](scf::ForOp loop) {
-    if (shouldUnroll(loop, target))
-      (void)loopUnrollFull(loop);
+    std::optional<int64_t> trips = getShortTripCount(loop);
+    if (trips && shouldUnroll(loop, target))
+      unroll(loop, *trips);
   });
   function->walk([&](Block *block) { Merger(target, merged).run(*block); });
 }

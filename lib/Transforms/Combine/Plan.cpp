@@ -9,7 +9,6 @@
 #include "../Memory.h"
 #include "Indices.h"
 #include "Lanes.h"
-#include "Registers.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,7 +17,10 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// The registers that the running totals of one loop may take.
-static constexpr int64_t maxCarriedWords = 32;
+static constexpr int64_t maxCarriedWords = 16;
+/// How many ops of a function may work with other threads, which takes much
+/// code.
+static constexpr size_t maxSharingOps = 64;
 /// The most that is worth shuffling at each step of a reduction.
 static constexpr int64_t maxShuffledWords = 8;
 
@@ -30,12 +32,16 @@ static bool hasUniformAddress(AccessOpInterface op) {
   return isUniform(op.getBase()) && llvm::all_of(op.getIndices(), isUniform);
 }
 
-/// The loops around `op`, innermost first.
+/// The loops around `op`, innermost first. There are none if it is in an op
+/// such as `scf.parallel`, whose iterations may go to different threads.
 static SmallVector<Operation *> getLoops(Operation *op) {
   SmallVector<Operation *> loops;
-  while ((op = op->getParentOp()))
+  while (!isa<FunctionOpInterface>(op = op->getParentOp())) {
     if (isa<scf::ForOp, scf::WhileOp>(op))
       loops.push_back(op);
+    else if (!isa<scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(op))
+      return {};
+  }
   return loops;
 }
 
@@ -58,6 +64,12 @@ public:
   Planner(FunctionOpInterface function, const Target &target)
       : function(function), target(target) {}
 
+  /// Counts `op` towards the limit on code size.
+  void admit(Operation *op) {
+    if (sharing.size() < maxSharingOps)
+      sharing.insert(op);
+  }
+
   std::string planRunningTotal(Plan &plan);
   /// Leaves the budget to `planTables`.
   std::string whyNoTable(const Plan &plan);
@@ -71,6 +83,7 @@ private:
   FunctionOpInterface function;
   const Target &target;
   Deferral deferral;
+  DenseSet<Operation *> sharing;
   DenseMap<Operation *, int64_t> carriedWords;
 };
 } // namespace
@@ -118,6 +131,8 @@ std::string Planner::whyNoTable(const Plan &plan) {
   SmallVector<Operation *> loops = getLoops(op);
   if (!isa<gpu::GPUFuncOp>(function) || !isKernel(function))
     return "it is not in a gpu.func kernel";
+  if (!sharing.contains(op))
+    return "the function has too many atomics";
   if (plan.space != Space::Global)
     return "the destination is not known to be global memory";
   if (op.getScope() < Scope::Workgroup)
@@ -135,7 +150,7 @@ std::string Planner::whyNoTable(const Plan &plan) {
     return "the memref may differ between threads or iterations";
   if (StringRef observer = deferral.findObserver(scope, getTotal(op));
       !observer.empty())
-    return "the loop has " + observer.str();
+    return "the outermost loop or branch around it has " + observer.str();
   return deferral.whyNoBarriers(scope).str();
 }
 
@@ -146,7 +161,7 @@ static std::string describeLayout(const Table::Layout &layout,
                                    layout.bytes);
   if (layout.lines == 0)
     return text + "a copy";
-  if (!type.hasStaticShape())
+  if (!type.hasStaticShape() || type.getNumElements() <= layout.elements)
     text +=
         llvm::formatv("a copy of up to {0} elements or else ", layout.elements);
   return text +
@@ -168,6 +183,9 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
       continue;
     if (std::string obstacle = whyNoTable(plan); !obstacle.empty())
       refuse(plan, obstacle);
+    else if (!budget && deferral.mayWait(function))
+      refuse(plan, "blocks that wait for each other must all fit at once; "
+                   "--workgroup-budget says how much is free");
     else
       groups[{getOutermost(op), op.getBase(), getTotal(op), op.getScope(),
               op.getDeviceLocal()}]
@@ -227,6 +245,8 @@ StringRef Planner::whyNotCombineLanes(AccessOpInterface op,
     return "a host has none";
   if (op.getScope() == Scope::Thread)
     return "no other thread shares the address";
+  if (!sharing.contains(op))
+    return "the function has too many atomics";
   if (looksCoalesced(op))
     return "its lanes take consecutive elements";
   if (getPartialWords(op) > maxShuffledWords)
@@ -243,8 +263,9 @@ void Planner::planLanes(Plan &plan) {
   plan.combinesLanes = obstacle.empty();
   plan.isUniform = hasUniformAddress(op);
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
-  plan.packsLanes = !target.isHost() && op.getScope() != Scope::Thread &&
-                    looksCoalesced(op) && canPackLanes(op.getValueType()) &&
+  plan.packsLanes = !target.isHost() && sharing.contains(op) &&
+                    op.getScope() != Scope::Thread && looksCoalesced(op) &&
+                    canPackLanes(op.getValueType()) &&
                     memref.isLastDimUnitStride();
   if (plan.packsLanes)
     plan.notes.emplace_back("adjacent lanes pack their values into words");
@@ -255,16 +276,19 @@ void Planner::planLanes(Plan &plan) {
     plan.notes.push_back("not combined across the subgroup, since " +
                          obstacle.str());
 
+  // The table goes by indices. Those of a masked vector may lie outside its
+  // row, and then only a dense layout gives equal addresses one place.
+  bool mayMisplace = op.getMask() && memref && !memref.getLayout().isIdentity();
   shape.reach.space = Space::Workgroup;
   plan.combinesFirst =
+      !mayMisplace &&
       whyNotCombineLanes(op, shape.with(getPartialType(shape.type))).empty();
 }
 
 RMWPlan Planner::planRMW(RMWOp op, Space space) {
   auto whyNot = [&]() -> StringRef {
-    if (!op.getType().isIntOrIndex() || op.getMask() ||
-        !isAccumulable(op.getKind()))
-      return "only an unmasked integer of an associative kind can be";
+    if (!op.getType().isIntOrIndex() || !isAccumulable(op.getKind()))
+      return "only an integer of an associative kind can be";
     if (!deferral.isUnordered(function))
       return "it may carry the ordering of a fence, an ordered op or a call";
     return whyNotCombineLanes(op, Shape::of(op, op.getKind(), space));
@@ -281,6 +305,8 @@ FunctionPlan::FunctionPlan(FunctionOpInterface function, const Target &target,
     if (!space || isa<AddressType>(op.getBase().getType()) ||
         !isPossible(op, *space, target))
       return;
+    if (isa<RMWOp, AccumulateOp>(op))
+      planner.admit(op);
     if (auto rmw = dyn_cast<RMWOp>(op.getOperation()))
       rmws.push_back(planner.planRMW(rmw, *space));
     if (auto accumulate = dyn_cast<AccumulateOp>(op.getOperation()))
@@ -291,7 +317,7 @@ FunctionPlan::FunctionPlan(FunctionOpInterface function, const Target &target,
     if (getLoops(plan.op).empty())
       plan.notes.emplace_back(
           "not totalled in a register or in workgroup memory, "
-          "since it is not in an scf loop");
+          "since it is not in a sequential scf loop");
     else if (std::string obstacle = planner.planRunningTotal(plan);
              !obstacle.empty())
       plan.notes.push_back("not totalled in a register, since " + obstacle);

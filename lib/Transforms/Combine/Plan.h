@@ -49,7 +49,7 @@ struct RMWPlan {
 
 struct FunctionPlan {
   /// `budget` is the bytes of workgroup memory for the tables, if the user has
-  /// set it. No `accumulate` may have a scalar mask.
+  /// set it. No op may have a scalar mask.
   FunctionPlan(FunctionOpInterface function, const Target &target,
                std::optional<int64_t> budget);
 

@@ -6,7 +6,7 @@
 
 #include "Registers.h"
 
-#include "../Kinds.h"
+#include "Indices.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -48,7 +48,8 @@ private:
 } // namespace
 
 void atomicx::carryAcross(Emitter &b, Operation *loop,
-                          const Contribution &contribution, Sink sink) {
+                          const Contribution &contribution, bool prefetches,
+                          Sink sink) {
   auto varies = [&](Value index) { return !isOutside(index, loop); };
   Values varying = llvm::filter_to_vector<6>(contribution.indices, varies);
   Values own = contribution.getPartial();
@@ -72,6 +73,11 @@ void atomicx::carryAcross(Emitter &b, Operation *loop,
   Expr moved = b.i1(false);
   for (auto [saved, index] : llvm::zip_equal(indices.load(), varying))
     moved = moved | b(saved).ne(index);
+  b.ifThen(prefetches ? moved : b.i1(false), [&] {
+    memref::PrefetchOp::create(b, contribution.base, contribution.indices,
+                               /*isWrite=*/true, /*localityHint=*/3,
+                               /*isDataCache=*/true);
+  });
   flushIf(pending & moved);
   Expr continues = pending & ~moved;
   Values next = contribution.combine(b, total.load(), own);

@@ -13,14 +13,10 @@ namespace mlir::atomicx {
 
 /// Keeps a running total across the iterations of `loop`, which is around the
 /// builder, and passes it on when the indices change and when the loop ends.
-/// The base must be the same in every iteration.
+/// The base must be the same in every iteration. If it `prefetches`, each
+/// address is asked for while the update of the one before is under way.
 void carryAcross(Emitter &b, Operation *loop, const Contribution &contribution,
-                 Sink sink);
-
-/// Whether `value` is computed outside `op`.
-inline bool isOutside(Value value, Operation *op) {
-  return !op->isAncestor(value.getParentBlock()->getParentOp());
-}
+                 bool prefetches, Sink sink);
 
 } // namespace mlir::atomicx
 

@@ -18,13 +18,16 @@ using namespace mlir::atomicx;
 /// save.
 static constexpr int64_t minTrips = 4;
 static constexpr int64_t minLines = 16;
+/// A copy of so few elements pays whenever a table would.
+static constexpr int64_t smallCopy = 512;
 /// What each workgroup buffer may lose to alignment.
 static constexpr int64_t slack = 16;
 
 std::optional<Table::Layout>
 Table::Layout::choose(MemRefType type, int64_t lineSize, int64_t budget) {
   int64_t size = getByteSize(getPartialType(type.getElementType()));
-  if (type.hasStaticShape() && type.getNumElements() <= budget / size) {
+  if (type.hasStaticShape() &&
+      type.getNumElements() <= std::min(smallCopy, budget / size)) {
     int64_t elements = std::max<int64_t>(type.getNumElements(), 1);
     return Layout{lineSize, 0, elements, elements * size};
   }
@@ -32,6 +35,9 @@ Table::Layout::choose(MemRefType type, int64_t lineSize, int64_t budget) {
   int64_t lines = budget / lineBytes;
   if (lines < minLines)
     return std::nullopt;
+  if (type.hasStaticShape())
+    lines = std::min<int64_t>(
+        lines, llvm::divideCeil(type.getNumElements(), lineSize));
   return Layout{lineSize, lines, lines * lineSize, lines * lineBytes};
 }
 
@@ -41,7 +47,9 @@ std::optional<int64_t> atomicx::getWorkgroupBytes(gpu::GPUFuncOp kernel,
   bool isDynamic = false;
   int64_t bytes = 0;
   auto count = [&](Type element, int64_t elements, uint64_t alignment) {
-    isDynamic |= elements == 0;
+    isDynamic |= elements == 0 || isa<BaseMemRefType>(element);
+    if (isa<BaseMemRefType>(element))
+      return;
     bytes += elements * llvm::alignTo(layout.getTypeSize(element),
                                       layout.getTypeABIAlignment(element)) +
              std::max<int64_t>(alignment, slack);
@@ -157,7 +165,7 @@ void Table::emitSetUp(Emitter &b, ArrayRef<AccumulateOp> members) {
   Expr fits = size.le(layout.elements);
   Expr copies = fits & size.le(updates);
   Expr pays = trips.ge(minTrips);
-  pays = pays & (tags ? size.le(INT32_MAX) : copies);
+  pays = pays & size.le(INT32_MAX);
   isCopy = tags ? copies : b.i1(true);
   limit = pays.select(size, 0);
 

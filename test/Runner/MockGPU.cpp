@@ -1,12 +1,12 @@
-//===- MockCuda.cpp - A driver that knows one kernel ----------------------===//
+//===- MockGPU.cpp - A driver that knows one kernel -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-// It checks how a launcher calls the driver, and runs examples/scatter-add.mlir
-// by reading the parameters as the real kernel does. MOCK_CUDA_FAIL names a
-// call that should fail.
+// It checks how a launcher calls CUDA's driver or HIP's runtime, and runs
+// examples/scatter-add.mlir by reading the parameters as the real kernel does.
+// MOCK_GPU_FAIL names a call that should fail.
 
 #include <cstdint>
 #include <cstdlib>
@@ -21,7 +21,7 @@ static std::map<uint64_t, std::vector<char>> allocations;
 static void *currentContext = nullptr;
 
 static int status(std::string_view call, bool isValid) {
-  const char *failing = std::getenv("MOCK_CUDA_FAIL");
+  const char *failing = std::getenv("MOCK_GPU_FAIL");
   return isValid && (!failing || call != failing) ? 0 : invalidValue;
 }
 
@@ -123,5 +123,24 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
 }
 
 int cuCtxSynchronize() { return status(__func__, true); }
+
+int cuModuleUnload(void *module) { return status(__func__, module); }
+
+// HIP has these with the same parameters.
+#define ALIAS(hip, cuda) [[gnu::alias(#cuda)]] decltype(cuda) hip
+ALIAS(hipInit, cuInit);
+ALIAS(hipModuleLoadData, cuModuleLoadData);
+ALIAS(hipModuleUnload, cuModuleUnload);
+ALIAS(hipModuleGetFunction, cuModuleGetFunction);
+ALIAS(hipMalloc, cuMemAlloc_v2);
+ALIAS(hipFree, cuMemFree_v2);
+ALIAS(hipMemcpyHtoD, cuMemcpyHtoD_v2);
+ALIAS(hipMemcpyDtoH, cuMemcpyDtoH_v2);
+ALIAS(hipModuleLaunchKernel, cuLaunchKernel);
+ALIAS(hipDeviceSynchronize, cuCtxSynchronize);
+
+int hipSetDevice(int) { return cuCtxSetCurrent(&allocations); }
+
+const char *hipGetErrorString(int) { return "invalid argument"; }
 }
 // NOLINTEND(readability-identifier-naming)
