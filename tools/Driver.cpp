@@ -153,7 +153,8 @@ atomicx::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) {
     SmallString<128> resolved;
     if (fs::real_path(path, resolved)) {
       resolved = path;
-      fs::make_absolute(resolved);
+      if (std::error_code error = fs::make_absolute(resolved))
+        return llvm::createFileError(path, error);
       llvm::sys::path::remove_dots(resolved);
     }
     if (llvm::is_contained(llvm::make_second_range(staged), resolved))

@@ -109,14 +109,18 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
   FailureOr<Operation *> unit = findUnit(module, options.target);
   if (failed(unit))
     return failure();
-  // The code that launches the kernels is not ours to compile.
-  if (*unit != module) {
-    for (Operation &op :
-         llvm::make_early_inc_range(llvm::reverse(*module.getBody())))
-      if (&op != *unit && op.use_empty())
-        op.erase();
+  // The code that launches the kernels is not ours to compile. For a GPU, nor
+  // is any other host code.
+  bool isHost = namesHost(options.target);
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(*module.getBody()))) {
+    bool launches = op.walk([](gpu::LaunchFuncOp) {
+                        return WalkResult::interrupt();
+                      }).wasInterrupted();
+    if (&op != *unit && op.use_empty() && (launches || !isHost))
+      op.erase();
   }
-  if (namesHost(options.target))
+  if (isHost)
     unit = module.getOperation();
 
   PassManager passes(module.getContext());
@@ -132,10 +136,16 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
   llvm::cantFail(
       makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                 result.machine.get())(result.module.get()));
-  if (result.target.isHost())
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      if (isEntryPoint(function))
-        addEntry(*result.module->getFunction(function.getName()));
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (!isEntryPoint(function))
+      continue;
+    std::string name = (function.getName() + "_entry").str();
+    if (addEntry(*result.module->getFunction(function.getName()))->getName() !=
+        name)
+      return emitError(function.getLoc())
+             << "this function is launched by the name '" << name
+             << "', which is taken";
+  }
   return result;
 }
 

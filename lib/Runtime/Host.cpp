@@ -82,6 +82,8 @@ static void reportFault(int) {
   static std::atomic_flag reported = ATOMIC_FLAG_INIT;
   while (reported.test_and_set())
     pause();
+  // A failed assertion has just printed its message.
+  std::fflush(stdout);
   std::ignore = write(STDERR_FILENO, message, sizeof(message) - 1);
   _exit(EXIT_FAILURE);
 }

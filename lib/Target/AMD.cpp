@@ -62,13 +62,13 @@ static constexpr StringLiteral triple = "amdgcn-amd-amdhsa";
 static constexpr StringLiteral wave32 = "+wavefrontsize32";
 static constexpr StringLiteral wave64 = "+wavefrontsize64";
 
+// gfx1100 has no wave64 row: its shuffle stays within each half of such a wave.
 static constexpr Target chips[] = {
   // name                    cpu       features group lanes CAS clusters
   {"gfx90a",         triple, "gfx90a",  wave64, cdna2, 64,  8,  false, amd},
   {"gfx942",         triple, "gfx942",  wave64, cdna3, 64,  8,  false, amd},
   {"gfx950",         triple, "gfx950",  wave64, cdna3, 64,  8,  false, amd},
   {"gfx1100",        triple, "gfx1100", wave32, rdna3, 32,  8,  false, amd},
-  {"gfx1100+wave64", triple, "gfx1100", wave64, rdna3, 64,  8,  false, amd},
   {"gfx1201",        triple, "gfx1201", wave32, rdna4, 32,  8,  false, amd},
   {"gfx1201+wave64", triple, "gfx1201", wave64, rdna4, 64,  8,  false, amd},
 };

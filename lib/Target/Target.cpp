@@ -132,6 +132,10 @@ bool atomicx::isKernel(Operation *function) {
 
 bool atomicx::isEntryPoint(Operation *op) {
   auto function = cast<FunctionOpInterface>(op);
+  auto linkage = op->getAttrOfType<LLVM::LinkageAttr>(
+      isa<LLVM::LLVMFuncOp>(op) ? "linkage" : "llvm.linkage");
+  if (linkage && linkage.getLinkage() != LLVM::Linkage::External)
+    return false;
   return isKernel(op) ||
          (!isDeviceCode(op) && function.isPublic() && !function.isExternal() &&
           function.getResultTypes().empty());

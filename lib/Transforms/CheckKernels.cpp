@@ -76,15 +76,16 @@ static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
                    : "";
       })
       .Case([](memref::CopyOp copy) {
-        return llvm::all_of(
-                   copy->getOperandTypes(),
-                   [](Type type) {
-                     auto memref = dyn_cast<MemRefType>(type);
-                     return memref &&
-                            (memref.getLayout().isIdentity() ||
-                             memref::isStaticShapeAndContiguousRowMajor(
-                                 memref));
-                   })
+        return !isDeviceCode(copy) ||
+                       llvm::all_of(
+                           copy->getOperandTypes(),
+                           [](Type type) {
+                             auto memref = dyn_cast<MemRefType>(type);
+                             return memref &&
+                                    (memref.getLayout().isIdentity() ||
+                                     memref::isStaticShapeAndContiguousRowMajor(
+                                         memref));
+                           })
                    ? ""
                    : "a kernel can copy only contiguous memrefs; use a loop";
       })

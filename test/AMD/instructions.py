@@ -6,7 +6,7 @@ from harness.case import module
 from harness.tools import ToolError, compile_source
 
 core = list(matrix.core_cells())
-for chip in [*amd.CHIPS, "gfx1100+wave64", "gfx1201+wave64"]:
+for chip in [*amd.CHIPS, "gfx1201+wave64"]:
     [refused] = [cell for cell in core if cell.is_refused_on(chip)]
     try:
         compile_source(module(matrix.cell_kernel(refused, "global")), chip)

@@ -1,7 +1,7 @@
 // RUN: atomicx-compile %s --target=gfx90a --emit=asm --explain 2>%t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=EXPLAIN < %t
 // RUN: atomicx-compile %s --target=gfx942 --emit=asm | FileCheck %s --check-prefix=EXACT
-// RUN: atomicx-compile %s --target=gfx1100+wave64 --emit=asm | FileCheck %s --check-prefix=WAVE
+// RUN: atomicx-compile %s --target=gfx1201+wave64 --emit=asm | FileCheck %s --check-prefix=WAVE
 // RUN: atomicx-opt %s --atomicx-pipeline --gpu-module-to-binary=format=isa | FileCheck %s --check-prefix=OWN
 
 // WAVE: .max_flat_workgroup_size: 1024

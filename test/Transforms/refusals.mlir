@@ -93,3 +93,9 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     gpu.return
   }
 }
+
+// -----
+
+// expected-error @+1 {{unknown target #rocdl.target<chip = "gfx1100", features = "+wavefrontsize64">}}
+gpu.module @kernels [#rocdl.target<chip = "gfx1100", features = "+wavefrontsize64">] {
+}

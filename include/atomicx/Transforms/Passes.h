@@ -26,6 +26,9 @@ llvm::cl::ValuesClass getImportAsValues();
 
 struct Target;
 
+/// Aligns the buffers that `module` defines for the widest atomic, and pads its
+/// workgroup buffers to whole words. It comes before `legalizeAtomics`.
+void padAllocations(Operation *module);
 /// What `atomicx-legalize` does to the ops under `unit` that are for `target`.
 LogicalResult legalizeAtomics(Operation *unit, const Target &target,
                               bool explain = false);

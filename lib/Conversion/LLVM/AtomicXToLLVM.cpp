@@ -97,11 +97,17 @@ struct AtomicXToLLVMInterface : ConvertToLLVMPatternInterface {
 
   // Every host gets the same LLVM atomics, so any of them will do here.
   void populateConvertToLLVMConversionPatterns(
-      ConversionTarget &, LLVMTypeConverter &converter,
+      ConversionTarget &legal, LLVMTypeConverter &converter,
       RewritePatternSet &patterns) const final {
     populateAtomicXToLLVMConversionPatterns(converter, patterns,
                                             cantFail(Target::lookup("cpu")));
+    // A loop becomes blocks wherever its parent can hold several. Elsewhere it
+    // stays, until that parent has been lowered.
     populateSCFToControlFlowConversionPatterns(patterns);
+    legal.addDynamicallyLegalDialect<scf::SCFDialect>([](Operation *op) {
+      return !isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op) ||
+             isDeviceCode(op) || !isa<FunctionOpInterface>(op->getParentOp());
+    });
   }
 };
 
@@ -119,6 +125,7 @@ struct ConvertAtomicXToLLVMPass
         requireFeatures(op, *target, rewriter);
     });
     dropNoAlias(getOperation());
+    padAllocations(getOperation());
 
     LLVMTypeConverter converter(&getContext());
     configureHostTypeConverter(converter);

@@ -211,6 +211,11 @@ LogicalResult Instrumenter::instrument(llvm::Instruction &instruction,
                 isa<llvm::StoreInst>(instruction));
     if (instruction.isAtomic())
       program.sites.back().access = Site::Access::AtomicMove;
+    if (auto *load = dyn_cast<llvm::LoadInst>(&instruction))
+      load->setAtomic(llvm::AtomicOrdering::NotAtomic);
+    else
+      cast<llvm::StoreInst>(instruction)
+          .setAtomic(llvm::AtomicOrdering::NotAtomic);
   } else if (instruction.isIntDivRem()) {
     guardDivision(cast<llvm::BinaryOperator>(instruction));
   } else if (isa<llvm::UnreachableInst>(instruction)) {

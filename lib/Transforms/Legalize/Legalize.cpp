@@ -7,7 +7,6 @@
 #include "../Memory.h"
 #include "../PassDetail.h"
 #include "Expander.h"
-#include "Padding.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -148,9 +147,29 @@ Values Legalizer::expand(UpdateOp update, const Site &site) {
   return {getWord(site).update(runRegion, Word::Write::Always).bitsAs(type)};
 }
 
+/// The alignment that the module gives the buffer of `base`, if it lays it out.
+static std::optional<uint64_t> getOwnAlignment(Value base) {
+  Value root = getRoot(base);
+  if (auto alloca = root.getDefiningOp<memref::AllocaOp>())
+    return alloca.getAlignment().value_or(1);
+  if (auto use = root.getDefiningOp<memref::GetGlobalOp>())
+    if (auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+            use, use.getNameAttr()))
+      return global.getAlignment().value_or(1);
+  return std::nullopt;
+}
+
 LogicalResult Legalizer::run() {
   if (!isPossible(op, space, target))
     return emitError(op.getLoc()) << explainRefusal(op, space, target);
+  auto memref = dyn_cast<MemRefType>(op.getBase().getType());
+  if (size > getByteSize(getScalarType(type)) &&
+      isIndivisible(op, space, target) && memref &&
+      !isa<VectorType>(memref.getElementType()) &&
+      int64_t(getOwnAlignment(op.getBase()).value_or(size)) < size)
+    return emitError(op.getLoc())
+           << describe(op, space)
+           << " needs its buffer declared with {alignment = " << size << "}";
   Site site = emitSite();
 
   // A narrow value's word needs device scope, but the ordering does not. Fences
@@ -230,9 +249,8 @@ struct LegalizePass : atomicx::impl::AtomicXLegalizeBase<LegalizePass> {
 
   void runOnOperation() override {
     auto legalizeUnit = [&](Operation *unit, const Target &target) {
-      LogicalResult result = legalizeAtomics(unit, target, explain);
       padAllocations(unit);
-      return result;
+      return legalizeAtomics(unit, target, explain);
     };
     if (failed(forEachUnit(getOperation(), targetName, legalizeUnit)))
       signalPassFailure();

@@ -4,8 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Padding.h"
-
 #include "../Memory.h"
 #include "../PassDetail.h"
 #include "atomicx/Target/Target.h"
@@ -67,6 +65,12 @@ void atomicx::padAllocations(Operation *module) {
   // Since all of them are aligned, no two globals share a word.
   module->walk([&](memref::GlobalOp global) {
     global.setAlignmentAttr(raiseAlignment(context, global.getAlignmentAttr()));
+  });
+  module->walk([&](memref::AllocaOp alloca) {
+    if (alloca.getType().getRank() > 0 ||
+        isa<ComplexType>(alloca.getType().getElementType()))
+      alloca.setAlignmentAttr(
+          raiseAlignment(context, alloca.getAlignmentAttr()));
   });
   module->walk([&](LLVM::GlobalOp global) {
     global.setAlignmentAttr(raiseAlignment(context, global.getAlignmentAttr()));
