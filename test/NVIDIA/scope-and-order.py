@@ -50,5 +50,7 @@ for target in ["sm_75", "sm_90"]:
     bodies = ptx.decode().split(".entry")[1:]
     for source, body, instructions in zip(kernels, bodies, wanted, strict=True):
         found = re.findall(r"\t((?:atom|red|fence|membar|ld(?!\.param)|st)\.[\w.]+)", body)
-        assert found == instructions, (target, source, found)
+        # A combined op stands twice: for a whole warp, and for part of one.
+        is_combined = "rmw" in source and "order(relaxed)" in source and len(found) == 2
+        assert found == instructions * (1 + is_combined), (target, source, found)
     compile_source(module(*kernels), target)

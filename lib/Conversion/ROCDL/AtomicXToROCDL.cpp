@@ -34,7 +34,8 @@ static StringRef getScopeName(Scope scope) {
   }
 }
 
-static void finishAtomic(LLVM::AtomicRMWOp rmw, AccessOpInterface op) {
+static void finishAtomic(const Target &target, LLVM::AtomicRMWOp rmw,
+                         AccessOpInterface op) {
   // On an address that it knows to be uniform, the back end folds the lanes'
   // values first. That reassociates floats, and merges ordered ops.
   ImplicitLocOpBuilder b(rmw.getLoc(), rmw);
@@ -45,8 +46,10 @@ static void finishAtomic(LLVM::AtomicRMWOp rmw, AccessOpInterface op) {
   auto *rocdl = b.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
   rocdl->getNoFineGrainedMemoryAttrHelper().setAttr(rmw, b.getUnitAttr());
   rocdl->getNoRemoteMemoryAttrHelper().setAttr(rmw, b.getUnitAttr());
-  // The legalizer has seen to it that flushing does no harm.
-  if (rmw.getBinOp() == LLVM::AtomicBinOp::fadd)
+  // Where the add flushes, the legalizer has seen to it that this does no harm.
+  const Instruction *add = target.findInstruction(
+      Kind::Add, rmw.getType(), {Space::Global, op.getScope(), true});
+  if (rmw.getBinOp() == LLVM::AtomicBinOp::fadd && add && add->flushes)
     rocdl->getIgnoreDenormalModeAttrHelper().setAttr(rmw, b.getUnitAttr());
 }
 
@@ -55,8 +58,10 @@ void atomicx::populateAtomicXToROCDLConversionPatterns(
     const Target &target) {
   Lowerings lowerings = {converter, patterns, target};
   populateAddressLowerings(lowerings);
-  populateLLVMAtomicLowerings(lowerings,
-                              {getScopeName, vectorRegister, finishAtomic});
+  populateLLVMAtomicLowerings(
+      lowerings, {getScopeName, vectorRegister, [&target](auto rmw, auto op) {
+                    finishAtomic(target, rmw, op);
+                  }});
 
   // The lanes that an op names are those that are in lock step.
   lowerings.add<ActiveLanesOp>([](ActiveLanesOp op, auto, auto &b) -> Value {
