@@ -1,7 +1,8 @@
 # Gives a target the project's flags and its precompiled header, without which
 # each file spends ten seconds on MLIR's.
 function(atomicx_configure_target name)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-unused-parameter)
+  target_compile_options(${name} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter)
   add_dependencies(${name} AtomicXIncGen)
   if(NOT name STREQUAL "AtomicXPrecompiled")
     target_precompile_headers(${name} REUSE_FROM AtomicXPrecompiled)

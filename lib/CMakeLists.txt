@@ -25,6 +25,7 @@ add_atomicx_library(AtomicXTarget
   Target/AMD.cpp
   Target/Host.cpp
   Target/NVIDIA.cpp
+  Target/SPIRV.cpp
   Target/Target.cpp
   LINK_LIBS AtomicXDialect
 )
@@ -43,15 +44,19 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Combine/Subgroup.cpp
   Transforms/Combine/Table.cpp
   Transforms/Emitter.cpp
+  Transforms/Flatten/Buffers.cpp
+  Transforms/Flatten/Flatten.cpp
+  Transforms/Flatten/Scalars.cpp
   Transforms/Import.cpp
+  Transforms/InlineIntoKernels.cpp
   Transforms/Kinds.cpp
   Transforms/Legalize/Expander.cpp
   Transforms/Legalize/Legalize.cpp
   Transforms/Legalize/Padding.cpp
   Transforms/Legalize/Words.cpp
   Transforms/Math/ExpandMath.cpp
-  Transforms/Math/Float8.cpp
   Transforms/Math/Functions.cpp
+  Transforms/Math/NarrowFloats.cpp
   Transforms/Math/Trigonometry.cpp
   Transforms/Memory.cpp
   Transforms/Strategy.cpp
@@ -83,13 +88,21 @@ add_atomicx_library(AtomicXToLLVM
   LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
 )
 
+add_atomicx_library(AtomicXToSPIRV
+  Conversion/SPIRV/AtomicXToSPIRV.cpp
+  Conversion/SPIRV/Interface.cpp
+  Conversion/SPIRV/Patterns.cpp
+  LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
+)
+
 add_atomicx_library(AtomicXPipelines
   Pipelines/Compiler.cpp
   Pipelines/ExternalTool.cpp
   Pipelines/HostSupport.cpp
   Pipelines/Pipeline.cpp
   Pipelines/Registration.cpp
-  LINK_LIBS AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL
+  Pipelines/SPIRVBinary.cpp
+  LINK_LIBS AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL AtomicXToSPIRV
 )
 
 find_package(Threads REQUIRED)
@@ -102,6 +115,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Host.cpp
   Runtime/Launch.cpp
   Runtime/Npy.cpp
+  Runtime/OpenCL.cpp
   Runtime/Simulator/AMDGPU.cpp
   Runtime/Simulator/Atomics.cpp
   Runtime/Simulator/Instrumenter.cpp
@@ -111,6 +125,12 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Simulator/NVPTX.cpp
   Runtime/Simulator/Retarget.cpp
   Runtime/Simulator/Simulator.cpp
+  Runtime/Vulkan.cpp
+  Runtime/VulkanContext.cpp
   LINK_LIBS AtomicXHostLaunch AtomicXPipelines $<LINK_ONLY:Boost::context>
 )
-target_include_directories(AtomicXRuntime SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})
+# Only the headers: the loaders are found at run time.
+find_path(ATOMICX_VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
+find_path(ATOMICX_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+target_include_directories(AtomicXRuntime SYSTEM PRIVATE ${Boost_INCLUDE_DIRS}
+  ${ATOMICX_OPENCL_INCLUDE_DIR} ${ATOMICX_VULKAN_INCLUDE_DIR})

@@ -16,7 +16,14 @@ config.excludes = ["harness", "Inputs", "lit.cfg.py"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 
-folders = [build / "bin", Path(config.python).parent, config.llvm_tools, os.environ["PATH"]]
+vulkan, opencl = (source.parent / ".drivers" / name for name in ["vulkan", "opencl"])
+folders = [
+    build / "bin",
+    Path(config.python).parent,
+    config.llvm_tools,
+    vulkan / "bin",
+    os.environ["PATH"],
+]
 path = os.pathsep.join(map(str, folders))
 config.environment |= {"PATH": path, "PYTHONPATH": f"{source}{os.pathsep}{source.parent}"}
 config.substitutions += [
@@ -32,7 +39,7 @@ def require(feature, present, command):
         config.available_features.add(feature)
         return
     report = lit_config.fatal if os.environ.get("CI") else lit_config.note
-    report(f"tests that need {feature} are unsupported; run scripts/test or {command}")
+    report(f"tests that need {feature} are unsupported; {command}, or run scripts/test")
 
 
 require("ptxas", shutil.which("ptxas", path=path), "pip install nvidia-cuda-nvcc")
@@ -42,3 +49,14 @@ cross = shutil.which("qemu-aarch64") and Path("/usr/aarch64-linux-gnu/lib/libc.a
 require("qemu", cross, "apt install qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross")
 imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)
 require("numpy", imports.returncode == 0, "pip install numpy ml_dtypes")
+
+# Debian's builds of these three are too old.
+CONDA = "install micromamba and run scripts/setup --tests"
+require("spirv-val", (vulkan / "bin/spirv-val").exists(), CONDA)
+for feature, variable, place in [
+    ("lavapipe", "VK_ICD_FILENAMES", next(vulkan.glob("share/vulkan/icd.d/lvp_*"), None)),
+    ("pocl", "OCL_ICD_VENDORS", next(opencl.glob("etc/OpenCL/vendors"), None)),
+]:
+    require(feature, place, CONDA)
+    config.environment[variable] = str(place)
+config.environment["XDG_CACHE_HOME"] = str(build / "test/cache")

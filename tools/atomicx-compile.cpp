@@ -22,24 +22,32 @@ static cl::opt<std::string> outputPath("o", cl::value_desc("file"),
                                        cl::desc("The output file"),
                                        cl::init("-"),
                                        cl::cat(getToolCategory()));
-static cl::opt<Output> output(
-    "emit", cl::desc("What to write"), cl::init(Output::Binary),
-    cl::values(clEnumValN(Output::Binary, "binary",
-                          "A cubin, an hsaco or an object file (default)"),
-               clEnumValN(Output::Assembly, "asm", "PTX, or assembly"),
-               clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
-    cl::cat(getToolCategory()));
+static cl::opt<Output>
+    output("emit", cl::desc("What to write"), cl::init(Output::Binary),
+           cl::values(clEnumValN(Output::Binary, "binary",
+                                 "What the device loads (default)"),
+                      clEnumValN(Output::Assembly, "asm", "The same as text"),
+                      clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
+           cl::cat(getToolCategory()));
 static cl::opt<bool> lineInfo("line-info",
                               cl::desc("Keep source locations in the output"),
                               cl::cat(getToolCategory()));
+
+static cl::list<int32_t>
+    blockSize("block", cl::CommaSeparated, cl::value_desc("X[,Y,Z]"),
+              cl::desc("The size of a block, for kernels that state none"),
+              cl::cat(getToolCategory()));
 
 static llvm::Expected<std::string> emit(const CompiledModule &compiled) {
   if (output == Output::Binary)
     return compiled.emitBinary();
   if (output == Output::Assembly)
     return compiled.emitAssembly();
+  llvm::Expected<const llvm::Module &> module = compiled.getLLVMModule();
+  if (!module)
+    return module.takeError();
   std::string text;
-  llvm::raw_string_ostream(text) << compiled.getLLVMModule();
+  llvm::raw_string_ostream(text) << *module;
   return text;
 }
 
@@ -50,6 +58,7 @@ static LogicalResult compile(ModuleOp module, PipelineOptions options) {
         "not writing a binary to a terminal; pass -o FILE or --emit=asm"));
 
   options.lineInfo = lineInfo;
+  options.blockSize.assign(blockSize.begin(), blockSize.end());
   FailureOr<CompiledModule> compiled = CompiledModule::compile(module, options);
   if (failed(compiled))
     return failure();

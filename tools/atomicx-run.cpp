@@ -101,6 +101,18 @@ static LogicalResult run(ModuleOp module, PipelineOptions options) {
   if (!arrays)
     return report(arrays.takeError());
 
+  if (!simulated && !options.target.empty()) {
+    llvm::Expected<const Target &> target = findDeviceTarget(options.target);
+    if (!target)
+      return report(target.takeError());
+    options.target = target->name;
+  }
+  // Elsewhere, the code that runs is to be the code that atomicx-compile makes.
+  const Target *own = Target::around(*unit);
+  if (options.target.empty()
+          ? own && own->isSPIRV()
+          : cantFail(Target::lookup(options.target)).isSPIRV())
+    options.blockSize.assign(launch->block.begin(), launch->block.end());
   options.lineInfo = true;
   FailureOr<CompiledModule> compiled = CompiledModule::compile(module, options);
   if (failed(compiled) ||

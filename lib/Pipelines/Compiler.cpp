@@ -7,6 +7,7 @@
 #include "atomicx/Pipelines/Compiler.h"
 
 #include "ExternalTool.h"
+#include "SPIRVBinary.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -129,6 +130,15 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
     return failure();
 
   CompiledModule result(*Target::resolve(*unit, options.target));
+  if (result.target.isSPIRV()) {
+    auto spirvModule = *(*unit)->getRegion(0).getOps<spirv::ModuleOp>().begin();
+    llvm::raw_string_ostream(result.spirvText) << *spirvModule << '\n';
+    FailureOr<std::string> binary = serializeSPIRV(spirvModule);
+    if (failed(binary))
+      return failure();
+    result.spirvBinary = *binary;
+    return result;
+  }
   result.module = translateModuleToLLVMIR(*unit, *result.context);
   if (!result.module)
     return failure();
@@ -177,11 +187,23 @@ CompiledModule::emit(llvm::CodeGenFileType type) const {
   return std::string(bytes);
 }
 
+llvm::Expected<const llvm::Module &> CompiledModule::getLLVMModule() const {
+  if (module)
+    return *module;
+  return llvm::createStringError(
+      target.name +
+      " does not go through LLVM IR, which --emit=llvm and --simulate need");
+}
+
 llvm::Expected<std::string> CompiledModule::emitAssembly() const {
+  if (target.isSPIRV())
+    return spirvText;
   return emit(llvm::CodeGenFileType::AssemblyFile);
 }
 
 llvm::Expected<std::string> CompiledModule::emitBinary() const {
+  if (target.isSPIRV())
+    return spirvBinary;
   bool isPTX = target.family.backend == Backend::NVPTX;
   llvm::Expected<std::string> code =
       isPTX ? emitAssembly() : emit(llvm::CodeGenFileType::ObjectFile);

@@ -39,6 +39,8 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
       isHost ? modulePasses : modulePasses.nest<gpu::GPUModuleOp>();
   if (!isHost && !options.target.empty())
     passes.addPass(createAtomicXAttachTarget({options.target}));
+  if (!isHost && !options.blockSize.empty())
+    passes.addPass(createAtomicXSetBlockSize({options.blockSize}));
   passes.addPass(createLowerAffinePass());
   passes.addPass(
       createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
@@ -47,6 +49,7 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
     passes.addPass(createConvertKernelsToFuncs());
   // Inlining shows which memory a function's arguments point to.
   passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  passes.addPass(createAtomicXInlineIntoKernels());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createCanonicalizerPass());
   if (options.optimize) {
@@ -63,6 +66,8 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
 
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
+  if (!isHost)
+    passes.addPass(createConvertAtomicXToSPIRV());
   passes.addPass(createSCFToControlFlowPass());
   if (isHost) {
     passes.addPass(createConvertAtomicXToLLVM({host}));
@@ -96,6 +101,9 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> assumeDeviceLocal{
       *this, "assume-device-local",
       llvm::cl::desc("Mark every atomic op device_local")};
+  ListOption<int32_t> blockSize{
+      *this, "block",
+      llvm::cl::desc("The size of a block, for kernels that state none")};
   Option<int64_t> workgroupBudget{
       *this, "workgroup-budget",
       llvm::cl::desc("Bytes of workgroup memory for partial totals"),
@@ -111,6 +119,7 @@ void atomicx::registerPasses() {
       [](OpPassManager &passes, const PipelineFlags &flags) {
         buildPipeline(passes, {flags.target, flags.optimize, flags.explain,
                                flags.lineInfo, flags.importAs,
-                               flags.assumeDeviceLocal, flags.workgroupBudget});
+                               flags.assumeDeviceLocal, flags.workgroupBudget,
+                               llvm::to_vector(flags.blockSize)});
       });
 }

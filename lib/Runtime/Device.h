@@ -14,6 +14,9 @@ namespace mlir::atomicx {
 llvm::Error runOnCuda(const CompiledModule &compiled, Launch &launch);
 llvm::Error runOnHip(const CompiledModule &compiled, Launch &launch);
 llvm::Error runOnHost(const CompiledModule &compiled, Launch &launch);
+llvm::Error runOnOpenCL(StringRef spirv, Launch &launch);
+/// Those of `feature` that the device has.
+llvm::Expected<unsigned> getOpenCLFeatures();
 
 inline llvm::Error noDevice(const Twine &cause) {
   return llvm::createStringError(cause +

@@ -7,6 +7,7 @@
 #include "atomicx/Runtime/Launch.h"
 
 #include "Device.h"
+#include "atomicx/Runtime/Vulkan.h"
 #include "atomicx/Target/Target.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -24,6 +25,55 @@ Launch::getParameterPointers(MutableArrayRef<uint64_t> addresses) {
       pointers.push_back(parameter.bytes.data());
   }
   return pointers;
+}
+
+std::vector<Parameter> Launch::getSlots() const {
+  std::vector<Parameter> slots;
+  for (const Parameter &parameter : parameters) {
+    if (parameter.buffer &&
+        (slots.empty() || slots.back().buffer != parameter.buffer))
+      slots.push_back(parameter);
+    for (size_t at = 0; at < parameter.bytes.size(); at += 8)
+      slots.emplace_back(Parameter{parameter.bytes.substr(at, 8), std::nullopt})
+          .bytes.resize(8);
+  }
+  return slots;
+}
+
+/// Those of `feature` that the device of a SPIR-V target has.
+static llvm::Expected<unsigned> getDeviceFeatures(const Target &target) {
+  if (target.family.backend == Backend::OpenCL)
+    return getOpenCLFeatures();
+  llvm::Expected<VulkanDevice &> device = VulkanDevice::get();
+  if (!device)
+    return device.takeError();
+  return device->getFeatures();
+}
+
+llvm::Expected<const Target &> atomicx::findDeviceTarget(StringRef name) {
+  llvm::Expected<const Target &> target = Target::lookup(name);
+  if (!target || !target->isSPIRV())
+    return target;
+  llvm::Expected<unsigned> features = getDeviceFeatures(*target);
+  if (!features)
+    return features.takeError();
+  return target->withFeatures(*features)->adjust(
+      name.substr(name.find_first_of("+-")));
+}
+
+static llvm::Error runSPIRV(const CompiledModule &compiled, Launch &launch) {
+  const Target &target = compiled.getTarget();
+  llvm::Expected<unsigned> features = getDeviceFeatures(target);
+  if (!features)
+    return features.takeError();
+  if (target.group & ~(*features | feature::always | feature::cpu))
+    return llvm::createStringError(
+        "the device is " + target.withFeatures(*features)->name +
+        ", which cannot run code for " + target.name);
+  std::string spirv = cantFail(compiled.emitBinary());
+  if (target.family.backend == Backend::OpenCL)
+    return runOnOpenCL(spirv, launch);
+  return cantFail(VulkanDevice::get()).run(spirv, launch).takeError();
 }
 
 llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
@@ -61,6 +111,9 @@ llvm::Error atomicx::runOnDevice(const CompiledModule &compiled,
     return runOnHip(compiled, launch);
   case Backend::Host:
     return runOnHost(compiled, launch);
+  case Backend::Vulkan:
+  case Backend::OpenCL:
+    return runSPIRV(compiled, launch);
   }
   llvm_unreachable("unknown back end");
 }

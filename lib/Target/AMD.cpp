@@ -49,7 +49,6 @@ static constexpr Family amd = {
   instructions,
   /*minUpdateSize=*/4,
   /*minLoadStoreSize=*/1,
-  /*maxLoadStoreSize=*/8,
   scopes,
   /*namesLanes=*/false,
   /*workgroupMemory=*/65536,
@@ -64,13 +63,13 @@ static constexpr StringLiteral wave64 = "+wavefrontsize64";
 
 // gfx1100 has no wave64 row: its shuffle stays within each half of such a wave.
 static constexpr Target chips[] = {
-  // name                    cpu       features group lanes CAS clusters
-  {"gfx90a",         triple, "gfx90a",  wave64, cdna2, 64,  8,  false, amd},
-  {"gfx942",         triple, "gfx942",  wave64, cdna3, 64,  8,  false, amd},
-  {"gfx950",         triple, "gfx950",  wave64, cdna3, 64,  8,  false, amd},
-  {"gfx1100",        triple, "gfx1100", wave32, rdna3, 32,  8,  false, amd},
-  {"gfx1201",        triple, "gfx1201", wave32, rdna4, 32,  8,  false, amd},
-  {"gfx1201+wave64", triple, "gfx1201", wave64, rdna4, 64,  8,  false, amd},
+  // name                    cpu       features group lanes CAS load clusters
+  {"gfx90a",         triple, "gfx90a",  wave64, cdna2, 64,  8,   8,  false, amd},
+  {"gfx942",         triple, "gfx942",  wave64, cdna3, 64,  8,   8,  false, amd},
+  {"gfx950",         triple, "gfx950",  wave64, cdna3, 64,  8,   8,  false, amd},
+  {"gfx1100",        triple, "gfx1100", wave32, rdna3, 32,  8,   8,  false, amd},
+  {"gfx1201",        triple, "gfx1201", wave32, rdna4, 32,  8,   8,  false, amd},
+  {"gfx1201+wave64", triple, "gfx1201", wave64, rdna4, 64,  8,   8,  false, amd},
 };
 // clang-format on
 

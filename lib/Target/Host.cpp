@@ -39,7 +39,6 @@ static constexpr Family host = {
   instructions,
   /*minUpdateSize=*/1,
   /*minLoadStoreSize=*/1,
-  /*maxLoadStoreSize=*/16,
   scopes,
   /*namesLanes=*/false,
   /*workgroupMemory=*/65536,
@@ -53,14 +52,14 @@ static constexpr StringLiteral armTriple = "aarch64-unknown-linux-gnu";
 
 // Outlined atomics would be calls, and x86-64 has its 128-bit CAS as a feature.
 static constexpr Target chips[] = {
-  // name                    cpu        features                group lanes CAS clusters
+  // name                    cpu        features                group lanes CAS load clusters
 #ifdef __aarch64__
-  {"cpu",         armTriple, "generic", "-outline-atomics",      arm, 1,    16, false, host},
+  {"cpu",         armTriple, "generic", "-outline-atomics",      arm, 1,    16, 16,  false, host},
 #else
-  {"cpu",         x86Triple, "x86-64",  "+cx16,+prfchw",         x86, 1,    16, false, host},
+  {"cpu",         x86Triple, "x86-64",  "+cx16,+prfchw",         x86, 1,    16, 16,  false, host},
 #endif
-  {"aarch64",     armTriple, "generic", "-outline-atomics",      arm, 1,    16, false, host},
-  {"aarch64+lse", armTriple, "generic", "-outline-atomics,+lse", arm, 1,    16, false, host},
+  {"aarch64",     armTriple, "generic", "-outline-atomics",      arm, 1,    16, 16,  false, host},
+  {"aarch64+lse", armTriple, "generic", "-outline-atomics,+lse", arm, 1,    16, 16,  false, host},
 };
 // clang-format on
 

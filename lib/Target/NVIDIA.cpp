@@ -46,7 +46,6 @@ static constexpr Family nvidia = {
   /*minUpdateSize=*/4,
   // PTX leaves a race between atomics of different sizes undefined.
   /*minLoadStoreSize=*/4,
-  /*maxLoadStoreSize=*/16,
   scopes,
   /*namesLanes=*/true,
   /*workgroupMemory=*/49152,
@@ -59,18 +58,18 @@ static constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
 
 // PTX 8.4 has 128-bit accesses at every scope, and 8.6 has one-way fences.
 static constexpr Target chips[] = {
-  // name            cpu       features  group  lanes CAS clusters
-  {"sm_75",  triple, "sm_75",  "+ptx84", before90, 32, 8,  false, nvidia},
-  {"sm_80",  triple, "sm_80",  "+ptx84", before90, 32, 8,  false, nvidia},
-  {"sm_86",  triple, "sm_86",  "+ptx84", before90, 32, 8,  false, nvidia},
-  {"sm_87",  triple, "sm_87",  "+ptx84", before90, 32, 8,  false, nvidia},
-  {"sm_88",  triple, "sm_88",  "+ptx90", before90, 32, 8,  false, nvidia},
-  {"sm_89",  triple, "sm_89",  "+ptx84", before90, 32, 8,  false, nvidia},
-  {"sm_90",  triple, "sm_90",  "+ptx86", from90,   32, 16, true,  nvidia},
-  {"sm_100", triple, "sm_100", "+ptx86", from90,   32, 16, true,  nvidia},
-  {"sm_103", triple, "sm_103", "+ptx88", from90,   32, 16, true,  nvidia},
-  {"sm_110", triple, "sm_110", "+ptx90", from90,   32, 16, true,  nvidia},
-  {"sm_120", triple, "sm_120", "+ptx87", from90,   32, 16, true,  nvidia},
+  // name            cpu       features  group  lanes CAS load clusters
+  {"sm_75",  triple, "sm_75",  "+ptx84", before90, 32, 8,  16,  false, nvidia},
+  {"sm_80",  triple, "sm_80",  "+ptx84", before90, 32, 8,  16,  false, nvidia},
+  {"sm_86",  triple, "sm_86",  "+ptx84", before90, 32, 8,  16,  false, nvidia},
+  {"sm_87",  triple, "sm_87",  "+ptx84", before90, 32, 8,  16,  false, nvidia},
+  {"sm_88",  triple, "sm_88",  "+ptx90", before90, 32, 8,  16,  false, nvidia},
+  {"sm_89",  triple, "sm_89",  "+ptx84", before90, 32, 8,  16,  false, nvidia},
+  {"sm_90",  triple, "sm_90",  "+ptx86", from90,   32, 16, 16,  true,  nvidia},
+  {"sm_100", triple, "sm_100", "+ptx86", from90,   32, 16, 16,  true,  nvidia},
+  {"sm_103", triple, "sm_103", "+ptx88", from90,   32, 16, 16,  true,  nvidia},
+  {"sm_110", triple, "sm_110", "+ptx90", from90,   32, 16, 16,  true,  nvidia},
+  {"sm_120", triple, "sm_120", "+ptx87", from90,   32, 16, 16,  true,  nvidia},
 };
 // clang-format on
 

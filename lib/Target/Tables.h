@@ -9,11 +9,17 @@
 
 #include "atomicx/Target/Target.h"
 
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+
 namespace mlir::atomicx::tables {
 
 ArrayRef<Target> getNVIDIAChips();
 ArrayRef<Target> getAMDChips();
 ArrayRef<Target> getHosts();
+/// Plain `vulkan` and `opencl`.
+SmallVector<const Target *> getSPIRVProfiles();
+const Target *fromTargetEnv(spirv::TargetEnvAttr attr);
+spirv::TargetEnvAttr toTargetEnv(const Target &target, MLIRContext *context);
 
 constexpr uint32_t add = kindSet(Kind::Add);
 constexpr uint32_t exchange = kindSet(Kind::Xchg);

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
@@ -18,9 +19,13 @@ using namespace mlir::atomicx;
 //===----------------------------------------------------------------------===//
 
 ArrayRef<const Target *> Target::getAll() {
-  static const auto all = llvm::to_vector(llvm::make_pointer_range(
-      llvm::concat<const Target>(tables::getNVIDIAChips(),
-                                 tables::getAMDChips(), tables::getHosts())));
+  static const auto all = [] {
+    SmallVector<const Target *> targets(llvm::make_pointer_range(
+        llvm::concat<const Target>(tables::getNVIDIAChips(),
+                                   tables::getAMDChips(), tables::getHosts())));
+    targets.append(tables::getSPIRVProfiles());
+    return targets;
+  }();
   return all;
 }
 
@@ -41,6 +46,11 @@ llvm::Expected<const Target &> Target::lookup(StringRef name) {
   if (const Target *target =
           find([&](const Target &t) { return t.name == name; }))
     return *target;
+  size_t end = name.find_first_of("+-");
+  if (const Target *profile = find([&](const Target &t) {
+        return t.isSPIRV() && t.name == name.take_front(end);
+      }))
+    return profile->adjust(name.substr(end));
   return llvm::createStringError("unknown target '" + name + "'; " +
                                  listTargets());
 }
@@ -52,6 +62,8 @@ bool atomicx::namesHost(StringRef targetName) {
 }
 
 const Target *Target::fromAttr(Attribute attr) {
+  if (auto env = dyn_cast<spirv::TargetEnvAttr>(attr))
+    return tables::fromTargetEnv(env);
   // The variants sm_90a and sm_100f have the atomics of their base chip.
   if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr))
     return find([&](const Target &target) {
@@ -70,6 +82,24 @@ const Target *Target::fromAttr(Attribute attr) {
   return nullptr;
 }
 
+/// The targets of `module`, or else the `spirv.target_env` around it.
+static SmallVector<Attribute> getTargetAttrs(gpu::GPUModuleOp module) {
+  if (module.getTargets())
+    return SmallVector<Attribute>(module.getTargetsAttr().getValue());
+  if (Attribute env = spirv::lookupTargetEnv(module))
+    return {env};
+  return {};
+}
+
+const Target *Target::around(Operation *op) {
+  auto module = isa<gpu::GPUModuleOp>(op)
+                    ? cast<gpu::GPUModuleOp>(op)
+                    : op->getParentOfType<gpu::GPUModuleOp>();
+  SmallVector<Attribute> attrs =
+      module ? getTargetAttrs(module) : SmallVector<Attribute>();
+  return attrs.empty() ? nullptr : fromAttr(attrs.front());
+}
+
 const Target *Target::resolve(Operation *unit, StringRef name) {
   if (!name.empty()) {
     llvm::Expected<const Target &> target = lookup(name);
@@ -80,7 +110,7 @@ const Target *Target::resolve(Operation *unit, StringRef name) {
   }
 
   auto module = dyn_cast<gpu::GPUModuleOp>(unit);
-  if (!module || !module.getTargets() || module.getTargets()->empty()) {
+  if (!module || getTargetAttrs(module).empty()) {
     emitError(unit->getLoc())
         << "the gpu.module has no target; give it one, such as "
            "[#nvvm.target<chip = \"sm_90\">], or pass the option target=sm_90";
@@ -89,8 +119,14 @@ const Target *Target::resolve(Operation *unit, StringRef name) {
   // One body serves all of the module's targets. An NVIDIA chip runs the code
   // of an older one; otherwise they must have the same instructions.
   const Target *oldest = nullptr;
-  for (Attribute attr : module.getTargetsAttr()) {
+  for (Attribute attr : getTargetAttrs(module)) {
     const Target *target = fromAttr(attr);
+    if (!target && isa<spirv::TargetEnvAttr>(attr)) {
+      emitError(unit->getLoc())
+          << "a spirv.target_env needs Int64, and either "
+             "VulkanMemoryModelDeviceScope, or Kernel and Addresses";
+      return nullptr;
+    }
     if (!target) {
       emitError(unit->getLoc())
           << "unknown target " << attr << "; " << listTargets();
@@ -112,6 +148,8 @@ const Target *Target::resolve(Operation *unit, StringRef name) {
 
 Attribute Target::getAttr(MLIRContext *context) const {
   assert(!isHost() && "a gpu.module is not for the host");
+  if (isSPIRV())
+    return tables::toTargetEnv(*this, context);
   if (family.backend == Backend::NVPTX)
     return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, triple, cpu,
                                      features);
@@ -219,6 +257,10 @@ Scope Target::coverScope(Scope scope) const {
 
 const Target *
 Target::findOldest(function_ref<bool(const Target &)> predicate) const {
+  for (unsigned bit = 1; isSPIRV() && bit < feature::end; bit *= 2)
+    if (const Target *richer = withFeatures(group | bit);
+        richer && predicate(*richer))
+      return richer;
   return find([&](const Target &other) {
     return &other.family == &family && predicate(other);
   });

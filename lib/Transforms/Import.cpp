@@ -6,6 +6,7 @@
 
 #include "Kinds.h"
 #include "PassDetail.h"
+#include "atomicx/Target/Target.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -21,7 +22,7 @@ using namespace mlir::atomicx;
 
 llvm::cl::ValuesClass atomicx::getImportAsValues() {
   return llvm::cl::values(
-      clEnumValN(ImportAs::Written, "written", "acq_rel at system scope"),
+      clEnumValN(ImportAs::Written, "written", "acq_rel at the widest scope"),
       clEnumValN(ImportAs::Relaxed, "relaxed", "relaxed at device scope"),
       clEnumValN(ImportAs::Accumulate, "accumulate",
                  "accumulate where the result is unused, otherwise relaxed"));
@@ -84,8 +85,11 @@ static Kind importKind(arith::AtomicRMWKind kind, bool isBool) {
   llvm_unreachable("unknown kind");
 }
 
-static Scope getScope(ImportAs as) {
-  return as == ImportAs::Written ? Scope::System : Scope::Device;
+static Scope getScope(ImportAs as, Operation *op) {
+  if (as != ImportAs::Written)
+    return Scope::Device;
+  const Target *target = Target::around(op);
+  return target ? target->family.scopes.back() : Scope::System;
 }
 
 static Order getOrder(ImportAs as) {
@@ -98,9 +102,9 @@ static LogicalResult replaceByKind(Operation *source, Kind kind, Value value,
   Emitter b(source);
   if (as == ImportAs::Accumulate && source->use_empty() && isAccumulable(kind))
     return replace(source, AccumulateOp::create(b, kind, value, base, indices,
-                                                getScope(as)));
+                                                getScope(as, source)));
   return replace(source, RMWOp::create(b, kind, value, base, indices,
-                                       getScope(as), getOrder(as)));
+                                       getScope(as, source), getOrder(as)));
 }
 
 static LogicalResult importOp(memref::AtomicRMWOp op, ImportAs as) {
@@ -110,8 +114,9 @@ static LogicalResult importOp(memref::AtomicRMWOp op, ImportAs as) {
 
 static LogicalResult importOp(memref::GenericAtomicRMWOp op, ImportAs as) {
   Emitter b(op);
-  auto update = UpdateOp::create(b, op.getType(), op.getMemref(),
-                                 op.getIndices(), getScope(as), getOrder(as));
+  auto update =
+      UpdateOp::create(b, op.getType(), op.getMemref(), op.getIndices(),
+                       getScope(as, op), getOrder(as));
   update.getRegion().takeBody(op.getRegion());
   Operation *yield = update.getBody()->getTerminator();
   b.setInsertionPoint(yield);
@@ -292,7 +297,7 @@ struct ImportPass : atomicx::impl::AtomicXImportBase<ImportPass> {
           [](AccessOpInterface op) { op.setDeviceLocal(true); });
     if (firstSlowOp)
       emitRemark(*firstSlowOp)
-          << "memref atomics are acq_rel at system scope, which takes slow "
+          << "memref atomics are acq_rel at the widest scope, which takes slow "
              "fences; if they order nothing, pass --import-as=relaxed, or "
              "--import-as=accumulate if only the totals matter";
   }

@@ -188,18 +188,48 @@ static std::optional<Kind> getKind(AccessOpInterface op) {
 }
 
 static int64_t getMaxSize(AccessOpInterface op, const Target &target) {
-  return isa<LoadOp, StoreOp>(op) ? target.family.maxLoadStoreSize
-                                  : target.maxCasSize;
+  return isa<LoadOp, StoreOp>(op) ? target.maxLoadStoreSize : target.maxCasSize;
+}
+
+/// Whether each lane of `op` is updated in parts.
+static bool isSplit(AccessOpInterface op, Kind kind, bool exact, Space space,
+                    const Target &target) {
+  Shape shape = Shape::of(op, kind, space);
+  shape.exact = exact;
+  Strategy strategy =
+      chooseStrategy(shape.with(getElementTypeOrSelf(shape.type)), target);
+  return strategy == Strategy::SplitParts || strategy == Strategy::SplitWords;
+}
+
+/// The bytes that must be updated at once.
+static int64_t getAtomicSize(AccessOpInterface op, Space space,
+                             const Target &target) {
+  Type type = op.getValueType();
+  std::optional<Kind> kind = getKind(op);
+  if (!kind)
+    return getByteSize(type);
+  if (isSplit(op, *kind, isa<RMWOp>(op), space, target))
+    return isa<ComplexType>(type) ? getByteSize(getScalarType(type)) : wordSize;
+  return getByteSize(getElementTypeOrSelf(type));
 }
 
 bool atomicx::isIndivisible(AccessOpInterface op, Space space,
                             const Target &target) {
-  std::optional<Kind> kind = getKind(op);
-  if (!kind)
-    return true;
-  return !isa<VectorType>(op.getValueType()) &&
-         chooseStrategy(Shape::of(op, *kind, space), target) !=
-             Strategy::SplitParts;
+  return !getKind(op) ||
+         (!isa<VectorType>(op.getValueType()) &&
+          getAtomicSize(op, space, target) == getByteSize(op.getValueType()));
+}
+
+std::string atomicx::whyNotOrdered(Scope scope, Order order,
+                                   const Target &target) {
+  Scope widest = target.family.scopes.back();
+  if (scope > widest)
+    return llvm::formatv("it has no {0} scope; use {1}", stringifyScope(scope),
+                         stringifyScope(widest));
+  if (order == Order::SeqCst && !target.family.hasSeqCst)
+    return "its memory model has no seq_cst, and no fence builds one; use "
+           "acq_rel, acquire or release";
+  return {};
 }
 
 /// Whether the value is a pointer that has fewer than 64 bits on `target`.
@@ -211,11 +241,11 @@ static bool isShortPointer(AccessOpInterface op, const Target &target) {
 
 bool atomicx::isPossible(AccessOpInterface op, Space space,
                          const Target &target) {
-  if (isShortPointer(op, target))
+  if (isShortPointer(op, target) ||
+      getLaneCount(op.getValueType()) > maxLanes ||
+      !whyNotOrdered(op.getScope(), op.getOrder(), target).empty())
     return false;
-  if (!isIndivisible(op, space, target))
-    return getLaneCount(op.getValueType()) <= maxLanes;
-  int64_t size = getByteSize(op.getValueType());
+  int64_t size = getAtomicSize(op, space, target);
   return llvm::isPowerOf2_64(size) && size <= getMaxSize(op, target);
 }
 
@@ -226,20 +256,22 @@ std::string atomicx::explainRefusal(AccessOpInterface op, Space space,
   if (isShortPointer(op, target))
     return text + "only generic and global pointers have 64 bits; cast it";
   llvm::raw_string_ostream os(text);
-  if (!isIndivisible(op, space, target)) {
+  if (std::string cause = whyNotOrdered(op.getScope(), op.getOrder(), target);
+      !cause.empty())
+    return text + cause;
+  if (getLaneCount(op.getValueType()) > maxLanes) {
     os << "a vector may have up to " << maxLanes << " lanes; use a loop";
     return text;
   }
-  Type type = op.getValueType();
-  os << "it has no " << getByteSize(type) * 8 << "-bit "
+  os << "it has no " << getAtomicSize(op, space, target) * 8 << "-bit "
      << (isa<LoadOp, StoreOp>(op) ? "atomic load or store" : "compare-and-swap")
      << "; use ";
   if (const Target *newer = target.findOldest(
           [&](const Target &chip) { return isPossible(op, space, chip); }))
-    os << newer->name << " or later, or ";
-  if (isa<ComplexType>(type) &&
-      (getKind(op) == Kind::Add || getKind(op) == Kind::Sub))
-    os << "accumulate, which adds the parts separately";
+    os << newer->name << (target.isSPIRV() ? ", or " : " or later, or ");
+  if (getKind(op) && isa<RMWOp>(op) && isAccumulable(*getKind(op)) &&
+      isSplit(op, *getKind(op), /*exact=*/false, space, target))
+    os << "accumulate, which updates the parts separately";
   else
     os << "a value whose size is a power of two up to "
        << getMaxSize(op, target) * 8 << " bits";

@@ -61,6 +61,8 @@ bool needsLoop(const Shape &shape, const Target &target);
 
 /// Whether `op` must be a single atomic access of its whole value.
 bool isIndivisible(AccessOpInterface op, Space space, const Target &target);
+/// Why `target` lacks this scope or order; empty if it has them.
+std::string whyNotOrdered(Scope scope, Order order, const Target &target);
 bool isPossible(AccessOpInterface op, Space space, const Target &target);
 /// Says why `op` is not possible, and the nearest thing that is.
 std::string explainRefusal(AccessOpInterface op, Space space,

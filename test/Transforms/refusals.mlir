@@ -2,7 +2,7 @@
 
 gpu.module @kernels [#nvvm.target<chip = "sm_80">] {
   gpu.func @k(%m: memref<complex<f64>>, %words: memref<?xi32>, %i: index, %v: complex<f64>) kernel {
-    // expected-error @+1 {{sm_80 cannot do rmw add on complex<f64> in global memory: it has no 128-bit compare-and-swap; use sm_90 or later, or accumulate, which adds the parts separately}}
+    // expected-error @+1 {{sm_80 cannot do rmw add on complex<f64> in global memory: it has no 128-bit compare-and-swap; use sm_90 or later, or accumulate, which updates the parts separately}}
     %0 = atomicx.rmw add %v, %m[] scope(device) order(relaxed) : complex<f64>, memref<complex<f64>>
     // expected-error @+1 {{it has no 96-bit atomic load or store; use a value whose size is a power of two up to 128 bits}}
     %1 = atomicx.load %words[%i] scope(device) order(relaxed) : vector<3xi32>, memref<?xi32>

@@ -48,4 +48,4 @@ elif args.qemu:
     runner = QemuRunner(args.target, args.flags)
 else:
     runner = ToolRunner(args.target, args.flags, None if args.device else args.seed)
-sys.exit(0 if run_cases(cases, runner) else 1)
+sys.exit(0 if run_cases(cases, runner, args.target) else 1)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from . import inputs
+from . import inputs, spirv
 from .case import Case, kernel, module
 from .matrix import Cell
 from .oracle import apply, assert_same
@@ -45,6 +45,9 @@ FUNCTIONS = {
     "math.erfc": (np.vectorize(math.erfc), 4, None),
     "arith.remf": (np.fmod, 0, 0),
 }
+# The functions that a target without f64 has, where their bounds are wider.
+WITHOUT_F64 = {"math.exp2": 128, "math.log10": 2, "math.log2": 2, "math.powf": 256}
+NEED_F64 = ["cbrt", "sin", "cos", "tan", "atan", "atan2", "sinh", "cosh", "asinh", "acosh", "atanh"]
 BINARY = ["math.powf", "math.atan2", "arith.remf"]
 
 
@@ -79,12 +82,12 @@ def _exact(name, type_, region, x, y, expected, operand_type=None):
     return _update(name, type_, region, x, y, check, operand_type)
 
 
-def _samples(rng, type_, count=4000):
+def _samples(rng, type_, flushes=False, count=4000):
     """Pairs of edge values, small integers, ordinary values, and any bits."""
     edges = np.append(inputs.edge_values(type_), np.array([2, -2, 3, -3, 0.5], type_.dtype))
     pairs = np.reshape(np.meshgrid(edges, edges), (2, -1))
     scales = rng.choice([1e-4, 0.1, 1, 10, 100], (2, count))
-    return np.hstack(
+    samples = np.hstack(
         [
             pairs,
             rng.integers(-12, 13, (2, count // 4)).astype(type_.dtype),
@@ -92,10 +95,12 @@ def _samples(rng, type_, count=4000):
             inputs.any_bits(rng, type_, count).reshape(2, -1),
         ]
     )
+    return inputs.without_subnormals(samples) if flushes else samples
 
 
-def _function(rng, op, type_, bound):
-    x, y = _samples(rng, type_)
+def _function(rng, op, type_, bound, target):
+    flushes = spirv.flushes(target, type_)
+    x, y = _samples(rng, type_, flushes)
     operands = [x, y] if op in BINARY else [x]
     wide = np.longdouble if type_ == F64 else np.float64
 
@@ -111,9 +116,14 @@ def _function(rng, op, type_, bound):
         if op in ("math.sin", "math.cos", "math.tan"):
             bounded = abs(result) <= (np.inf if op == "math.tan" else 1)
             error[(abs(x) >= 2**45) & np.isfinite(x) & bounded] = 0
-        if op in ("math.exp", "math.erf", "math.erfc") and type_ == F32:
-            tiny = np.finfo(np.float32).tiny
+        if flushes or bound > 100 or (op in ("math.exp", "math.erf", "math.erfc") and type_ == F32):
+            tiny = np.finfo(type_.dtype).tiny
             error[(abs(exact) < tiny) & (abs(result) < tiny)] = 0
+        if bound > 100:
+            limits = np.finfo(type_.dtype)
+            error[np.isclose(abs(exact), [[limits.tiny], [limits.max]], 1e-4, 0).any(axis=0)] = 0
+        if flushes and op == "math.erfc":
+            error[abs(exact) < 2**-100] = 0
         worst = np.argmax(error)
         assert error[worst] <= bound, (
             f"{np.sum(error > bound)} too far off; at {[o[worst] for o in operands]} "
@@ -184,17 +194,23 @@ def _complex_division(rng, part, dtype, scale):
 
 def _cases(rng, target):
     for op, (_, f32_bound, f64_bound) in FUNCTIONS.items():
-        yield _function(rng, op, F32, f32_bound)
+        if "-f64" in target:
+            if op.removeprefix("math.") not in NEED_F64:
+                yield _function(rng, op, F32, WITHOUT_F64.get(op, f32_bound), target)
+            continue
+        yield _function(rng, op, F32, f32_bound, target)
         if f64_bound is not None:
-            yield _function(rng, op, F64, f64_bound)
+            yield _function(rng, op, F64, f64_bound, target)
     for op in ["math.powf", "math.log1p", "arith.remf"]:
-        yield _function(rng, op, F16, min(FUNCTIONS[op][1], 1))
+        yield _function(rng, op, F16, min(FUNCTIONS[op][1], 1), target)
 
-    x, y = _samples(rng, F32)
+    flushes = spirv.flushes(target, F32)
+    flush = inputs.without_subnormals if flushes else np.asarray
+    x, y = _samples(rng, F32, flushes)
     region = "%q = arith.divf %x, %y : f32\n%new = math.floor %q : f32"
-    yield _exact("floor division", F32, region, x, y, np.floor(x / y))
-    x, y = _samples(rng, BF16)
-    expected = np.fmod(x.astype(np.float32), y.astype(np.float32)).astype(BF16.dtype)
+    yield _exact("floor division", F32, region, x, y, np.floor(flush(x / y)))
+    x, y = _samples(rng, BF16, flushes)
+    expected = flush(np.fmod(x.astype(np.float32), y.astype(np.float32))).astype(BF16.dtype)
     yield _exact("arith.remf", BF16, "%new = arith.remf %x, %y : bf16", x, y, expected)
 
     yield from _integer_cases(rng)

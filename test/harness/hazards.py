@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from . import spirv
 from .case import Case, Pointer, kernel, module
 from .oracle import assert_same
 from .values import ValueType
@@ -346,14 +347,15 @@ def _address_forms():
     )
 
 
-def cases():
+def cases(target):
     for group in [
         _float_order,
         _neighbours,
         _arithmetic,
-        _subnormals,
         _returned_values,
         _control_flow,
         _address_forms,
     ]:
         yield from group()
+    if not spirv.flushes(target, F32):
+        yield from _subnormals()

@@ -26,6 +26,14 @@ def edge_values(type_):
     return np.concatenate([positive, -positive])
 
 
+def without_subnormals(values, margin=1):
+    """Zeros for the numbers below `margin` times the smallest normal one."""
+    with np.errstate(all="ignore"):
+        return np.where(
+            abs(values) < ml_dtypes.finfo(values.dtype).tiny * margin, values * 0, values
+        ).astype(values.dtype)
+
+
 def _integers(rng, type_, kind, count):
     values = any_bits(rng, type_, count)
     if type_.scalar == "i1":

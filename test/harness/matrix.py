@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import inputs, oracle
+from . import inputs, oracle, spirv
 from .case import Case, kernel, module
 from .values import CORE_TYPES, NOT_ACCUMULABLE, OTHER_TYPES, ValueType, bits
 
@@ -46,8 +46,9 @@ class Cell:
     def is_refused_on(self, target):
         for line in REFUSALS.read_text().splitlines():
             if line and not line.startswith("#"):
-                cell, targets, _ = (column.strip() for column in line.split("|"))
-                if cell == str(self) and any(fnmatch(target, each) for each in targets.split()):
+                cells, targets, _ = line.split(" | ")
+                is_listed = any(fnmatch(target, each) for each in targets.split())
+                if is_listed and re.fullmatch(cells, str(self)):
                     return True
         return False
 
@@ -216,7 +217,7 @@ def _choose_places(rng, cell, space, size):
 class _Race:
     """The inputs of one cell, and the checks of what came of them."""
 
-    def __init__(self, cell, space, seed):
+    def __init__(self, cell, space, seed, target):
         rng = np.random.default_rng([seed, zlib.crc32(f"{cell} {space}".encode())])
         self.cell, self.type = cell, cell.type
         width = self.type.width
@@ -233,6 +234,8 @@ class _Race:
         size *= BLOCKS if space == "workgroup" else 1
         make = inputs.exact_operands if cell.op == "accumulate" else inputs.operands
         rows = make(rng, self.type, self.kind, np.append(np.arange(size), self.targets))
+        if spirv.flushes(target, self.type) and self.kind != "xchg":
+            rows = inputs.without_subnormals(rows, margin=2)
         self.initial, self.values = rows[:size], rows[size:]
         if not self.type.is_float and self.kind in ("and", "or"):
             self.initial = inputs.any_bits(rng, self.type, size)
@@ -292,7 +295,7 @@ def cases(cells, target, spaces, seed):
         if cell.is_refused_on(target):
             continue
         for space in spaces:
-            race = _Race(cell, space, seed)
+            race = _Race(cell, space, seed, target)
             name = f"{cell}{' masked' * cell.masked} in {space} memory"
             source = module(cell_kernel(cell, space))
             launch = (LOOP_BLOCKS, LOOP_THREADS) if space in LOOPS else (BLOCKS, THREADS)

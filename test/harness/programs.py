@@ -180,7 +180,7 @@ def _observed(name, inside, after, check):
     return Case(name, module(kernel(signature, body)), arguments, check, 2, 48)
 
 
-def _observers():
+def _observers(target):
     def look(place):
         return f"""%x = atomicx.load %m[{place}] scope(device) order(relaxed) : i32, memref<?xi32>
         memref.store %x, %seen[%t] : memref<?xi32>"""
@@ -225,6 +225,9 @@ def _observers():
         }""",
         last_sees_all,
     )
+    # In SPIR-V, a thread that waits for another of its block may wait for ever.
+    if target.startswith(("vulkan", "opencl")):
+        return
     # A barrier after the loop would keep the first thread from ever signalling.
     yield _observed(
         "a thread waits in the loop",
@@ -271,8 +274,8 @@ def _masked_beyond_the_row():
     return Case("masked beyond the row", source, arguments, check, block=64)
 
 
-def cases(seed):
-    yield from _observers()
+def cases(target, seed):
+    yield from _observers(target)
     yield _masked_beyond_the_row()
     for number in range(PROGRAMS):
         yield _random_case(np.random.default_rng([seed, number]), number)

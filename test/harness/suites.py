@@ -1,6 +1,6 @@
 """The suites by name, and the loop that runs one."""
 
-from . import examples, functions, hazards, matrix, programs, upstream
+from . import examples, functions, hazards, matrix, plain, programs, spirv, upstream
 from .tools import ToolError
 
 SUITES = {
@@ -10,20 +10,33 @@ SUITES = {
     "other-workgroup": lambda t, s: matrix.cases(matrix.other_cells(), t, ["workgroup"], s),
     "loop-small": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["small"], s),
     "loop-large": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["large"], s),
-    "programs": lambda _target, seed: programs.cases(seed),
-    "hazards": lambda _target, _seed: hazards.cases(),
+    "programs": programs.cases,
+    "hazards": lambda target, _seed: hazards.cases(target),
+    "plain": lambda _target, _seed: plain.cases(),
     "functions": functions.cases,
     "upstream": lambda _target, seed: upstream.cases(seed),
     "examples": lambda _target, seed: examples.cases(seed),
 }
 
 
-def run_cases(cases, runner):
+def _run(case, runner, target):
+    refusal = spirv.expected_refusal(case, target)
+    try:
+        arrays = runner(case)
+    except ToolError as error:
+        if refusal and refusal in str(error):
+            return
+        raise
+    assert not refusal, f"it was not refused with '{refusal}'"
+    case.check(*arrays)
+
+
+def run_cases(cases, runner, target):
     """Prints each failure and a summary. Returns whether all, and some, passed."""
     passed = failed = 0
     for case in cases:
         try:
-            case.check(*runner(case))
+            _run(case, runner, target)
             passed += 1
         except (AssertionError, ToolError) as error:
             failed += 1

@@ -21,6 +21,7 @@ def call(*command, source=None):
         input=source and source.encode(),
         capture_output=True,
         check=False,
+        timeout=300,
     )
     message = result.stderr.decode(errors="replace")
     assert result.returncode >= 0, f"{command[0]} crashed:\n{message}"
@@ -48,6 +49,7 @@ class ToolRunner:
             folder = Path(name)
             command = ["atomicx-run", "-", f"--target={self.target}", *self.flags]
             command += [f"--grid={case.grid}", f"--block={case.block}", *case.flags]
+            command += ["--kernel=k"] * (case.source.count("gpu.func") > 1)
             if self.seed is not None:
                 command += ["--simulate", f"--seed={self.seed}"]
                 command += [f"--stats={folder}/stats.json"]

@@ -17,8 +17,10 @@ class GPUConversion<string name, string dialect>
            "The chip, if not the one in the gpu.module's target attribute">
   ];
   let dependentDialects = [
-    dialect, "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::ub::UBDialect",
+    dialect, "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
     "::mlir::vector::VectorDialect"
   ];
 }
@@ -49,6 +51,17 @@ def ConvertAtomicXToROCDL
 def ConvertKernelsToROCDL
     : GPUConversion<"convert-kernels-to-rocdl", "::mlir::ROCDL::ROCDLDialect"> {
   let summary = "Convert the code around the atomics to ROCDL, without ROCm's libraries";
+}
+
+def ConvertAtomicXToSPIRV
+    : GPUConversion<"convert-atomicx-to-spirv", "::mlir::spirv::SPIRVDialect"> {
+  let summary = "Convert legalized kernels, whole, to a spirv.module";
+  let description = [{
+    Runs after `atomicx-legalize`, `atomicx-expand-math`,
+    `expand-strided-metadata` and `lower-affine`. The module's
+    `spirv.target_env` says whether it is for Vulkan or OpenCL, and with which
+    features.
+  }];
 }
 
 class HostConversion<string name> : Pass<name, "::mlir::ModuleOp"> {

@@ -78,7 +78,9 @@ def AtomicX_Order : AtomicX_Enum<"Order", "order", [
 def AtomicX_Space : AtomicX_Enum<"Space", "memory space", [
   I32EnumCase<"Generic", 0, "generic">,
   I32EnumCase<"Global", 1, "global">,
-  I32EnumCase<"Workgroup", 2, "workgroup">
+  I32EnumCase<"Workgroup", 2, "workgroup">,
+  // Only for plain accesses.
+  I32EnumCase<"Private", 3, "private">
 ]>;
 
 def AtomicX_KindAttr : AtomicX_EnumAttr<AtomicX_Kind, "kind">;

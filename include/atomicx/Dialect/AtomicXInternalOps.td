@@ -32,10 +32,11 @@ def AtomicX_AddressOp : AtomicX_Op<"address", [Pure]> {
 def AtomicX_OffsetOp : AtomicX_Op<"offset", [
     Pure, AllTypesMatch<["address", "result"]>]> {
   let summary = "An address moved by a signed number of bytes";
-  let arguments = (ins AtomicX_AddressType:$address, I32:$bytes);
+  let arguments = (ins AtomicX_AddressType:$address,
+                       AnyTypeOf<[I32, I64]>:$bytes);
   let results = (outs AtomicX_AddressType:$result);
   let assemblyFormat = [{
-    $address `,` $bytes attr-dict `:` qualified(type($address))
+    $address `,` $bytes attr-dict `:` qualified(type($address)) `,` type($bytes)
   }];
   let hasFolder = 1;
 }
@@ -46,6 +47,33 @@ def AtomicX_AddressBitsOp : AtomicX_Op<"address_bits", [Pure]> {
   let results = (outs AnyTypeOf<[I32, I64]>:$result);
   let assemblyFormat = [{
     $address attr-dict `:` qualified(type($address)) `->` type($result)
+  }];
+}
+
+def AtomicX_AllocateOp : AtomicX_Op<"allocate"> {
+  let summary = "A function's workgroup memory, or a private buffer";
+  let arguments = (ins I64Attr:$bytes);
+  let results = (outs Res<AtomicX_AddressType, "", [MemAlloc]>:$result);
+  let assemblyFormat = "$bytes attr-dict `:` qualified(type($result))";
+}
+
+def AtomicX_ReadOp : AtomicX_Op<"read"> {
+  let summary = "A plain load of 1, 2 or 4 bytes, extended with zeros";
+  let arguments = (ins Arg<AtomicX_AddressType, "", [MemRead]>:$address,
+                       I64Attr:$bytes);
+  let results = (outs I32:$result);
+  let assemblyFormat = [{
+    $bytes `at` $address attr-dict `:` qualified(type($address))
+  }];
+}
+
+def AtomicX_WriteOp : AtomicX_Op<"write"> {
+  let summary = "A plain store of 1, 2 or 4 bytes; the others are zero";
+  let arguments = (ins I32:$value,
+                       Arg<AtomicX_AddressType, "", [MemWrite]>:$address,
+                       I64Attr:$bytes);
+  let assemblyFormat = [{
+    $bytes `of` $value `at` $address attr-dict `:` qualified(type($address))
   }];
 }
 

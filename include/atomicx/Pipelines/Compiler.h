@@ -29,7 +29,7 @@ struct Target;
 /// Reports an error otherwise.
 FailureOr<Operation *> findUnit(ModuleOp module, StringRef targetName);
 
-/// The optimized LLVM IR of a unit, and the steps from there on.
+/// The optimized LLVM IR or the SPIR-V of a unit, and the steps from there on.
 class CompiledModule {
 public:
   /// Lowers `module` in place. Errors are reported as diagnostics.
@@ -40,13 +40,15 @@ public:
   ~CompiledModule();
 
   const Target &getTarget() const { return target; }
-  const llvm::Module &getLLVMModule() const { return *module; }
+  /// An error for a SPIR-V target.
+  llvm::Expected<const llvm::Module &> getLLVMModule() const;
 
-  /// PTX, or AMD's or the host's assembly.
+  /// PTX, AMD's or the host's assembly, or the text of the `spirv.module`.
   llvm::Expected<std::string> emitAssembly() const;
-  /// A cubin, an hsaco or an object file. The first needs `ptxas` and the
-  /// second `ld.lld`: the one that `ATOMICX_PTXAS` or `ATOMICX_LLD` names, or
-  /// else the one beside this program, or else the one on the `PATH`.
+  /// A cubin, an hsaco, an object file or a SPIR-V module. The first needs
+  /// `ptxas` and the second `ld.lld`: the one that `ATOMICX_PTXAS` or
+  /// `ATOMICX_LLD` names, or else the one beside this program, or else the one
+  /// on the `PATH`.
   llvm::Expected<std::string> emitBinary() const;
 
 private:
@@ -57,6 +59,7 @@ private:
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
+  std::string spirvText, spirvBinary;
 };
 
 /// Makes the back ends of all targets available.

@@ -29,6 +29,8 @@ struct PipelineOptions {
   bool assumeDeviceLocal = false;
   /// Bytes of workgroup memory for partial totals; negative for the target's.
   int64_t workgroupBudget = -1;
+  /// The size of a block, for kernels that state none. Vulkan needs it.
+  SmallVector<int32_t> blockSize = {};
 };
 
 /// Adds the passes that make a kernel of each `gpu.launch`.

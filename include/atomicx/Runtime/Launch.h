@@ -37,6 +37,9 @@ struct Launch {
   /// A run leaves its results here.
   std::vector<Buffer> buffers;
 
+  /// The parameters as SPIR-V takes them: each buffer once, and each number in
+  /// pieces of 8 bytes.
+  std::vector<Parameter> getSlots() const;
   /// The parameters as an array of pointers, given where each buffer lies.
   /// They point into this object and into `addresses`.
   std::vector<void *> getParameterPointers(MutableArrayRef<uint64_t> addresses);
@@ -44,6 +47,10 @@ struct Launch {
 
 /// Refuses a grid or a block that the target cannot launch.
 llvm::Error checkLaunch(const Launch &launch, const Target &target);
+
+/// The target that `name` stands for on this machine. For Vulkan and OpenCL
+/// that is the device's own features, changed as `name` says.
+llvm::Expected<const Target &> findDeviceTarget(StringRef name);
 
 /// Runs `launch` on the first device of the target's kind.
 llvm::Error runOnDevice(const CompiledModule &compiled, Launch &launch);

@@ -64,14 +64,20 @@ struct Instruction {
   }
 };
 
-enum class Backend : uint8_t { NVPTX, AMDGPU, Host };
+enum class Backend : uint8_t { NVPTX, AMDGPU, Host, Vulkan, OpenCL };
+
+/// What a Vulkan or OpenCL device may have. They make up its `Target::group`.
+namespace feature {
+constexpr unsigned always = 1, int64Atomics = 2, floatAdd = 4, f64 = 8,
+                   narrowStorage = 16, subgroups = 32, cpu = 64, end = 128;
+} // namespace feature
 
 /// What the chips of one vendor share.
 struct Family {
   Backend backend;
   ArrayRef<Instruction> instructions;
   /// Sizes in bytes. What is narrower than a minimum goes through its word.
-  int64_t minUpdateSize, minLoadStoreSize, maxLoadStoreSize;
+  int64_t minUpdateSize, minLoadStoreSize;
   /// The scopes that it tells apart, from the narrowest.
   ArrayRef<Scope> scopes;
   /// Whether a subgroup op runs in the lanes that it names, rather than in
@@ -85,18 +91,20 @@ struct Family {
   int64_t tableBudget;
   /// The largest sizes; the first of `maxBlock` also limits its product.
   std::array<uint32_t, 3> maxGrid, maxBlock;
+  bool hasSeqCst = true;
 };
 
 /// A chip, and its row in the table of its family.
 struct Target {
-  StringLiteral name;
+  StringRef name;
   /// What LLVM calls it.
   StringLiteral triple, cpu, features;
-  /// One bit, shared by the chips of the family with the same instructions.
+  /// One bit, shared by the chips of the family with the same instructions, or
+  /// a set of features.
   unsigned group;
   unsigned subgroupSize;
-  /// The widest compare-and-swap, in bytes.
-  int64_t maxCasSize;
+  /// The widest compare-and-swap, and load or store, in bytes.
+  int64_t maxCasSize, maxLoadStoreSize;
   bool hasClusters;
   const Family &family;
 
@@ -106,11 +114,21 @@ struct Target {
   static llvm::Expected<const Target &> lookup(StringRef name);
   /// The target that a `gpu.module` attribute names, or null.
   static const Target *fromAttr(Attribute attr);
+  /// The first target of the `gpu.module` that is, or is around, `op`; or null.
+  static const Target *around(Operation *op);
   /// The target called `name` or, if that is empty, the one that `unit` is
   /// marked with. Reports an error and returns null if there is none.
   static const Target *resolve(Operation *unit, StringRef name = {});
 
   bool isHost() const { return family.backend == Backend::Host; }
+  bool isSPIRV() const {
+    return family.backend == Backend::Vulkan ||
+           family.backend == Backend::OpenCL;
+  }
+  /// This SPIR-V profile with other features; null if it cannot have them.
+  const Target *withFeatures(unsigned wanted) const;
+  /// This SPIR-V profile after `changes`, such as "+f64-subgroups".
+  llvm::Expected<const Target &> adjust(StringRef changes) const;
   /// The attribute that marks a `gpu.module` as compiled for this GPU.
   Attribute getAttr(MLIRContext *context) const;
 
@@ -118,9 +136,11 @@ struct Target {
   const Instruction *findInstruction(Kind kind, Type type, Reach reach) const;
   /// Whether there is such an instruction, and it is no loop in disguise.
   bool isNative(Kind kind, Type type, Reach reach) const;
-  /// The narrowest scope of this chip that covers `scope`.
+  /// The narrowest scope of this chip that covers `scope`, which must not be
+  /// beyond its widest.
   Scope coverScope(Scope scope) const;
-  /// The oldest chip of this family that satisfies `predicate`, or null.
+  /// The oldest chip of this family, or this profile with one more feature,
+  /// that satisfies `predicate`; or null.
   const Target *findOldest(function_ref<bool(const Target &)> predicate) const;
 };
 

@@ -33,8 +33,19 @@ def AtomicXAttachTarget
   let summary = "Make one chip the only target of a gpu.module";
   let options = [Option<"targetName", "target", "std::string", "", "The chip">];
   let dependentDialects = [
-    "::mlir::NVVM::NVVMDialect", "::mlir::ROCDL::ROCDLDialect"
+    "::mlir::NVVM::NVVMDialect", "::mlir::ROCDL::ROCDLDialect",
+    "::mlir::spirv::SPIRVDialect"
   ];
+}
+
+def AtomicXSetBlockSize
+    : Pass<"atomicx-set-block-size", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Give each kernel without one a known_block_size";
+  let options = [ListOption<"size", "size", "int32_t", "x, y and z">];
+}
+
+def AtomicXInlineIntoKernels : Pass<"atomicx-inline-into-kernels"> {
+  let summary = "Inline the calls that upstream's inliner leaves in a gpu.func";
 }
 
 def AtomicXCheckKernels : Pass<"atomicx-check-kernels"> {

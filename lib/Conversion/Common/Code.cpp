@@ -26,10 +26,15 @@
 
 using namespace mlir;
 
-/// Rewrites the ops that have no direct LLVM form into ones that do.
-static LogicalResult decompose(Operation *unit) {
+LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
   RewritePatternSet patterns(unit->getContext());
-  populateGpuRewritePatterns(patterns);
+  if (toScalars) {
+    populateGpuGlobalIdPatterns(patterns);
+    vector::populateBreakDownVectorReductionPatterns(
+        patterns, /*maxNumElementsToExtract=*/UINT_MAX);
+  } else {
+    populateGpuRewritePatterns(patterns);
+  }
   vector::populateVectorRankReducingFMAPattern(patterns);
   vector::populateVectorContractLoweringPatterns(
       patterns, vector::VectorContractLowering::Dot);
@@ -91,7 +96,7 @@ LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
 
   LLVMConversionTarget legal(*unit->getContext());
   legal.addLegalDialect<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
-  if (failed(decompose(unit)) ||
+  if (failed(decompose(unit, /*toScalars=*/false)) ||
       failed(applyPartialConversion(unit, legal, std::move(patterns))))
     return failure();
 

@@ -14,6 +14,10 @@
 
 namespace mlir::atomicx {
 
+/// Rewrites compound `gpu` and `vector` ops into simple ones. `toScalars` is
+/// for a target without vectors or shuffles.
+LogicalResult decompose(Operation *unit, bool toScalars);
+
 /// Converts all of `unit` to LLVM's dialects, with the target's `patterns` and
 /// those of upstream that need no library. Reports each op that is left.
 LogicalResult convertCode(Operation *unit, const Target &target,

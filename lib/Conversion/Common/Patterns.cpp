@@ -21,7 +21,8 @@ bool atomicx::isReady(Operation *op, const Target &target) {
   if (!access)
     return true;
   auto address = dyn_cast<AddressType>(access.getBase().getType());
-  if (!address || target.coverScope(access.getScope()) != access.getScope())
+  if (!address || access.getScope() > target.family.scopes.back() ||
+      target.coverScope(access.getScope()) != access.getScope())
     return false;
   Type type = access.getValueType();
   auto isBits = [&](int64_t least, int64_t most) {
@@ -40,7 +41,7 @@ bool atomicx::isReady(Operation *op, const Target &target) {
         return isBits(family.minUpdateSize, target.maxCasSize);
       })
       .Case<LoadOp, StoreOp>([&](auto) {
-        return isBits(family.minLoadStoreSize, family.maxLoadStoreSize);
+        return isBits(family.minLoadStoreSize, target.maxLoadStoreSize);
       })
       .Default(false);
 }
@@ -203,6 +204,16 @@ void atomicx::dropNoAlias(Operation *unit) {
   });
 }
 
+LogicalResult atomicx::checkReady(Operation *module, const Target &target) {
+  WalkResult checked = module->walk([&](AccessOpInterface op) -> WalkResult {
+    if (isReady(op, target))
+      return WalkResult::advance();
+    return op.emitOpError() << "is not an instruction of " << target.name
+                            << "; run atomicx-legalize first";
+  });
+  return failure(checked.wasInterrupted());
+}
+
 LogicalResult atomicx::convertDeviceAtomics(
     Operation *module, StringRef targetName, Backend backend,
     function_ref<void(LLVMTypeConverter &, RewritePatternSet &, const Target &)>
@@ -211,13 +222,7 @@ LogicalResult atomicx::convertDeviceAtomics(
   if (!target || target->family.backend != backend)
     return success(target);
 
-  WalkResult checked = module->walk([&](AccessOpInterface op) -> WalkResult {
-    if (isReady(op, *target))
-      return WalkResult::advance();
-    return op.emitOpError() << "is not an instruction of " << target->name
-                            << "; run atomicx-legalize first";
-  });
-  if (checked.wasInterrupted())
+  if (failed(checkReady(module, *target)))
     return failure();
   dropNoAlias(module);
 

@@ -38,6 +38,9 @@ private:
 /// Whether `op` is for `target`, and needs no more legalizing.
 bool isReady(Operation *op, const Target &target);
 
+/// Reports the first atomic op under `module` that is not.
+LogicalResult checkReady(Operation *module, const Target &target);
+
 template <typename OpT>
 LogicalResult
 Lowering<OpT>::matchAndRewrite(OpT op, Adaptor adaptor,

@@ -20,18 +20,21 @@ static Instrumenter::CallLowering *getCallLowering(Backend backend) {
     return lowerNVPTXCall;
   case Backend::AMDGPU:
     return lowerAMDGPUCall;
-  case Backend::Host:
+  default:
     return lowerLauncherCall;
   }
-  llvm_unreachable("unknown back end");
 }
 
 FailureOr<Statistics> atomicx::simulate(const CompiledModule &compiled,
                                         Launch &launch,
                                         const SimulatorOptions &options,
                                         MLIRContext *context) {
-  std::unique_ptr<llvm::Module> module =
-      llvm::CloneModule(compiled.getLLVMModule());
+  llvm::Expected<const llvm::Module &> original = compiled.getLLVMModule();
+  if (!original)
+    return emitError(UnknownLoc::get(context))
+           << toString(original.takeError())
+           << "; lavapipe and PoCL run SPIR-V on the CPU";
+  std::unique_ptr<llvm::Module> module = llvm::CloneModule(*original);
   llvm::Function *kernel = module->getFunction(launch.kernel);
   assert(kernel && kernel->arg_size() == launch.parameters.size());
   isolate(*kernel);

@@ -24,6 +24,9 @@ static constexpr size_t maxSharingOps = 64;
 /// The most that is worth shuffling at each step of a reduction.
 static constexpr int64_t maxShuffledWords = 8;
 
+/// The elements of a row that share an entry of a table.
+static constexpr int64_t rowPiece = 32;
+
 static int64_t getPartialWords(AccessOpInterface op) {
   return getByteSize(getPartialType(op.getValueType())) / wordSize;
 }
@@ -88,6 +91,10 @@ private:
 };
 } // namespace
 
+static bool isCPUDevice(const Target &target) {
+  return target.isSPIRV() && (target.group & feature::cpu);
+}
+
 std::string Planner::planRunningTotal(Plan &plan) {
   AccumulateOp op = plan.op;
   SmallVector<Operation *> loops = getLoops(op);
@@ -111,6 +118,10 @@ std::string Planner::planRunningTotal(Plan &plan) {
     return obstacle;
 
   bool isInvariant = isInvariantIn(op, outermost);
+  if (!isInvariant && isCPUDevice(target) &&
+      chooseStrategy(Shape::of(op, op.getKind(), plan.space), target) ==
+          Strategy::IntegerMinMax)
+    return "on a CPU, the test load costs less";
   int64_t words =
       getPartialWords(op) + (isInvariant ? 0 : 2 * op.getIndices().size());
   int64_t &carried = carriedWords[loops.back()];
@@ -196,10 +207,12 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
 
   std::optional<int64_t> used = getWorkgroupBytes(
       cast<gpu::GPUFuncOp>(function.getOperation()), budget.has_value());
+  // On a CPU, workgroup memory is no nearer than the rest.
   // Each further table may lose as much to alignment as the first.
-  int64_t left = std::min(budget.value_or(target.family.tableBudget),
-                          target.family.workgroupMemory - used.value_or(0) -
-                              32 * int64_t(groups.size()));
+  int64_t left = std::min(
+      budget.value_or(isCPUDevice(target) ? 0 : target.family.tableBudget),
+      target.family.workgroupMemory - used.value_or(0) -
+          32 * int64_t(groups.size()));
   int64_t waiting = groups.size();
   for (auto &[key, members] : groups) {
     auto type = cast<MemRefType>(std::get<Value>(key).getType());
@@ -207,7 +220,7 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
     for (Plan *plan : members) {
       uint64_t lanes = getLaneCount(plan->op.getValueType());
       if (looksCoalesced(plan->op))
-        lanes = target.subgroupSize;
+        lanes = rowPiece;
       else if (lanes > 1)
         lanes *= 4;
       lineSize = std::max<int64_t>(lineSize, llvm::bit_ceil(lanes));
@@ -228,7 +241,8 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
                        {},
                        *layout,
                        deferral.isObservedAfter(scope, std::get<Total>(key)),
-                       canPackLanes(type.getElementType()) &&
+                       target.subgroupSize > 1 &&
+                           canPackLanes(type.getElementType()) &&
                            type.getRank() > 0 && type.isLastDimUnitStride()};
     for (Plan *plan : members) {
       plan->table = plans.tables.size();
@@ -241,8 +255,8 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
 
 StringRef Planner::whyNotCombineLanes(AccessOpInterface op,
                                       const Shape &shape) {
-  if (target.isHost())
-    return "a host has none";
+  if (target.subgroupSize == 1)
+    return "the target has none";
   if (op.getScope() == Scope::Thread)
     return "no other thread shares the address";
   if (!sharing.contains(op))
@@ -263,7 +277,7 @@ void Planner::planLanes(Plan &plan) {
   plan.combinesLanes = obstacle.empty();
   plan.isUniform = hasUniformAddress(op);
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
-  plan.packsLanes = !target.isHost() && sharing.contains(op) &&
+  plan.packsLanes = target.subgroupSize > 1 && sharing.contains(op) &&
                     op.getScope() != Scope::Thread && looksCoalesced(op) &&
                     canPackLanes(op.getValueType()) &&
                     memref.isLastDimUnitStride();

@@ -216,11 +216,17 @@ void Table::emitFlush(Emitter &b, AccumulateOp member, bool isObserved,
 
   b.ifThen(b(limit).ne(0), [&] {
     gpu::BarrierOp::create(b);
-    Expr identity =
-        emitIdentity(b, kind, getElementTypeOrSelf(values)).toBits();
+    Values identity =
+        b.unpack(emitIdentity(b, kind, getElementTypeOrSelf(values)));
     forEachInWorkgroup(b, usedElements, [&](Expr place) {
       Expr total = b.emit<memref::LoadOp>(values, toIndex(place));
-      b.ifThen(total.toBits().ne(identity), [&] { flush(place, total); });
+      Expr gotSomething = b.i1(false);
+      for (auto [part, untouched] :
+           llvm::zip_equal(b.unpack(total), identity)) {
+        Expr bits = b(part).toBits();
+        gotSomething = gotSomething | bits.ne(b(untouched).toBits());
+      }
+      b.ifThen(gotSomething, [&] { flush(place, total); });
     });
     if (isObserved)
       gpu::BarrierOp::create(b);

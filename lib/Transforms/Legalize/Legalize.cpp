@@ -217,11 +217,20 @@ static LogicalResult legalize(AccessOpInterface op, const Target &target,
 LogicalResult atomicx::legalizeAtomics(Operation *unit, const Target &target,
                                        bool explain) {
   SmallVector<AccessOpInterface> ops;
+  bool allSucceeded = true;
   unit->walk([&](Operation *op) {
     if (!isa<AccessOpInterface, FenceOp>(op) ||
         (target.isHost() && isDeviceCode(op)))
       return;
     if (auto fence = dyn_cast<FenceOp>(op)) {
+      if (std::string cause =
+              whyNotOrdered(fence.getScope(), fence.getOrder(), target);
+          !cause.empty()) {
+        emitError(op->getLoc())
+            << target.name << " cannot do this fence: " << cause;
+        allSucceeded = false;
+        return;
+      }
       fence.setScope(target.coverScope(fence.getScope()));
       if (explain)
         emitRemark(op->getLoc())
@@ -234,7 +243,6 @@ LogicalResult atomicx::legalizeAtomics(Operation *unit, const Target &target,
   });
 
   Remarks remarks;
-  bool allSucceeded = true;
   for (AccessOpInterface op : ops)
     allSucceeded &=
         succeeded(legalize(op, target, explain ? &remarks : nullptr));

@@ -6,6 +6,7 @@
 
 #include "../PassDetail.h"
 #include "Functions.h"
+#include "atomicx/Target/Target.h"
 
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -35,15 +36,29 @@ static bool anyType(Operation *op, function_ref<bool(Type)> predicate) {
          llvm::any_of(op->getResultTypes(), predicate);
 }
 
-/// Whether `op` computes on f8 values, rather than only moving them.
-static bool computesOnF8(Operation *op) {
+namespace {
+/// What a target's arithmetic can be relied on for.
+struct Arithmetic {
+  bool hasHalves;
+  bool hasF64;
+
+  bool lacks(Type type) const {
+    return hasHalves ? isF8(type) : isNarrowFloat(type);
+  }
+};
+} // namespace
+
+/// Whether `op` computes on floats that the target lacks, rather than only
+/// moving them.
+static bool computesOnLacking(Operation *op, Arithmetic arithmetic) {
   bool computes =
       isa<arith::ArithDialect, math::MathDialect>(op->getDialect())
           ? !isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp>(op)
           : isa<vector::ContractionOp, vector::FMAOp,
                 vector::MultiDimReductionOp, vector::OuterProductOp,
                 vector::ReductionOp, vector::ScanOp>(op);
-  return computes && anyType(op, isF8);
+  return computes &&
+         anyType(op, [&](Type type) { return arithmetic.lacks(type); });
 }
 
 /// Whether `op` is one that no chip has an instruction for.
@@ -106,22 +121,23 @@ static Values unroll(Emitter &b, Operation *op) {
   return results;
 }
 
-static Value expandF8Conversion(Emitter &b, Operation *op) {
+static Value expandConversion(Emitter &b, Operation *op,
+                              Arithmetic arithmetic) {
   Expr source = b(op->getOperand(0));
   auto type = cast<FloatType>(op->getResult(0).getType());
-  if (isF8(source.getType()))
-    return emitF8ToF32(source).to(type);
+  if (arithmetic.lacks(source.getType()))
+    return emitWidenToF32(source).to(type);
   auto truncate = cast<arith::TruncFOp>(op);
   if (truncate.getRoundingmode().value_or(
           arith::RoundingMode::to_nearest_even) !=
       arith::RoundingMode::to_nearest_even)
     return {};
-  return emitRoundToF8(
+  return emitRoundTo(
       source.getType().isF64() ? source : source.to(b.getF32Type()), type);
 }
 
 /// The functions that are short formulas in others, at any precision.
-static Value expandDerived(Emitter &b, Operation *op) {
+static Value expandDerived(Emitter &b, Operation *op, Arithmetic arithmetic) {
   Expr x = b(op->getOperand(0));
   return TypeSwitch<Operation *, Value>(op)
       .Case(
@@ -129,8 +145,10 @@ static Value expandDerived(Emitter &b, Operation *op) {
       .Case(
           [&](math::IPowIOp pow) { return emitIntegerPow(x, b(pow.getRhs())); })
       .Case([&](math::FPowIOp pow) {
-        Type f64 = b.getF64Type();
-        return emitPow(x.to(f64), b.emit<arith::SIToFPOp>(f64, pow.getRhs()))
+        Type type = arithmetic.hasF64 ? b.getF64Type() : x.getType();
+        return b
+            .emit<math::PowFOp>(x.to(type),
+                                b.emit<arith::SIToFPOp>(type, pow.getRhs()))
             .to(x.getType());
       })
       .Case([&](math::IsInfOp) { return x.abs().eq(INFINITY); })
@@ -186,53 +204,67 @@ static bool hasGoodF32Expansion(Operation *op) {
 }
 
 /// One step towards basic ops; nothing if `op` is left to upstream's patterns.
-static Values expand(Emitter &b, Operation *op) {
+static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
   auto orNothing = [](Value value) { return value ? Values{value} : Values(); };
   if (isa<vector::VectorDialect>(op->getDialect()))
-    return widen(b, op, isF8, b.getF32Type());
+    return widen(b, op, isNarrowFloat, b.getF32Type());
   if (isa<complex::BitcastOp>(op))
     return {b(op->getOperand(0)).toBits().bitsAs(op->getResult(0).getType())};
   if (isa<VectorType>(op->getResult(0).getType()))
     return unroll(b, op);
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
-    return orNothing(expandF8Conversion(b, op));
+    return orNothing(expandConversion(b, op, arithmetic));
   if (!isa<math::IsNormalOp>(op) && anyType(op, isNarrowFloat))
     return widen(b, op, isNarrowFloat, b.getF32Type());
   if (auto sincos = dyn_cast<math::SincosOp>(op))
     return {b.emit<math::SinOp>(sincos.getOperand()),
             b.emit<math::CosOp>(sincos.getOperand())};
-  if (Value derived = expandDerived(b, op))
+  if (Value derived = expandDerived(b, op, arithmetic))
     return {derived};
 
   Type type = op->getOperand(0).getType();
   if (type.isF64())
     return orNothing(expandF64(b, op));
+  // The other functions go on to f64, and are refused there.
+  if (type.isF32() && !arithmetic.hasF64 &&
+      isa<math::LogOp, math::Log2Op, math::Log10Op, math::Exp2Op, math::PowFOp>(
+          op)) {
+    Expr x = b(op->getOperand(0));
+    if (isa<math::Log10Op>(op))
+      return {b.emit<math::LogOp>(x) * llvm::numbers::log10e};
+    return isa<math::PowFOp>(op) ? Values{emitRoughPow(x, b(op->getOperand(1)))}
+                                 : Values();
+  }
   if (type.isF32() && !hasGoodF32Expansion(op))
     return widen(b, op, llvm::IsaPred<Float32Type>, b.getF64Type());
   return {};
 }
 
-static bool needsExpansion(Operation *op) {
-  return op->getDialect() && (computesOnF8(op) || isLibraryFunction(op) ||
-                              isa<complex::BitcastOp>(op));
+static bool needsExpansion(Operation *op, Arithmetic arithmetic) {
+  return op->getDialect() &&
+         (computesOnLacking(op, arithmetic) || isLibraryFunction(op) ||
+          isa<complex::BitcastOp>(op));
 }
 
 namespace {
 struct ExpandPattern : RewritePattern {
-  explicit ExpandPattern(MLIRContext *context)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context) {}
+  ExpandPattern(MLIRContext *context, Arithmetic arithmetic)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context),
+        arithmetic(arithmetic) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    if (!needsExpansion(op))
+    if (!needsExpansion(op, arithmetic))
       return failure();
     Emitter b(op, rewriter.getListener());
-    Values results = expand(b, op);
+    Values results = expand(b, op, arithmetic);
     if (results.empty())
       return failure();
     rewriter.replaceOp(op, results);
     return success();
   }
+
+  Arithmetic arithmetic;
 };
 } // namespace
 
@@ -264,17 +296,17 @@ static LogicalResult expandComplex(Operation *root) {
   return applyPartialConversion(ops, target, std::move(patterns));
 }
 
-static LogicalResult expandReal(Operation *root) {
+static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
   RewritePatternSet patterns(root->getContext());
-  patterns.add<ExpandPattern>(root->getContext());
+  patterns.add<ExpandPattern>(root->getContext(), arithmetic);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
+  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf", "exp2"});
   populateMathPolynomialApproximationPatterns(
       patterns, [](StringRef name) { return name != "math.rsqrt"; });
 
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {
-    if (needsExpansion(op) ||
+    if (needsExpansion(op, arithmetic) ||
         isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
       ops.push_back(op);
   });
@@ -285,11 +317,14 @@ static LogicalResult expandReal(Operation *root) {
 }
 
 LogicalResult atomicx::expandMath(Operation *root) {
-  if (failed(expandComplex(root)) || failed(expandReal(root)))
+  const Target *target = Target::around(root);
+  bool hasAll = !target || !target->isSPIRV();
+  Arithmetic arithmetic = {hasAll, hasAll || (target->group & feature::f64)};
+  if (failed(expandComplex(root)) || failed(expandReal(root, arithmetic)))
     return failure();
   bool isComplete = true;
   root->walk([&](Operation *op) {
-    if (!needsExpansion(op))
+    if (!needsExpansion(op, arithmetic))
       return;
     emitError(op->getLoc())
         << "atomicx has no expansion of " << op->getName() << " on "
@@ -304,7 +339,12 @@ LogicalResult atomicx::expandMath(Operation *root) {
 namespace {
 struct ExpandMathPass : atomicx::impl::AtomicXExpandMathBase<ExpandMathPass> {
   void runOnOperation() override {
-    if (failed(expandMath(getOperation())))
+    // Each gpu.module goes first, since it may have a target of its own.
+    WalkResult walked = getOperation()->walk([&](Operation *op) -> WalkResult {
+      return op == getOperation() || isa<gpu::GPUModuleOp>(op) ? expandMath(op)
+                                                               : success();
+    });
+    if (walked.wasInterrupted())
       signalPassFailure();
   }
 };

@@ -187,14 +187,10 @@ Expr atomicx::emitLog1p(Expr x) {
   return sum.eq(1).select(x, result);
 }
 
-Expr atomicx::emitPow(Expr x, Expr y) {
+/// Makes x^y of `result`, which is |x|^y.
+static Expr finishPow(Expr x, Expr y, Expr result) {
   Emitter &b = x.getEmitter();
   Expr magnitude = x.abs();
-  Sum log = logAsSum(magnitude);
-  log.head = withLogLimits(magnitude, log.head);
-  Expr product = y * log.head;
-  Expr error = emitFma(y, log.head, -product);
-  Expr result = expOfSum({product, emitFma(y, log.tail, error)});
   result = (magnitude.eq(1) & ~y.isNaN()).select(1, result);
 
   auto isInteger = [&](Expr value) {
@@ -207,6 +203,21 @@ Expr atomicx::emitPow(Expr x, Expr y) {
   Expr isNegativeFinite = x.lt(0) & x.gt(-infinity);
   result = (isNegativeFinite & ~isWhole).select(notANumber, result);
   return (y.eq(0) | x.eq(1)).select(1, result);
+}
+
+Expr atomicx::emitPow(Expr x, Expr y) {
+  Expr magnitude = x.abs();
+  Sum log = logAsSum(magnitude);
+  log.head = withLogLimits(magnitude, log.head);
+  Expr product = y * log.head;
+  Expr error = emitFma(y, log.head, -product);
+  Expr result = expOfSum({product, emitFma(y, log.tail, error)});
+  return finishPow(x, y, result);
+}
+
+Expr atomicx::emitRoughPow(Expr x, Expr y) {
+  Emitter &b = x.getEmitter();
+  return finishPow(x, y, b.emit<math::ExpOp>(y * b.emit<math::LogOp>(x.abs())));
 }
 
 Expr atomicx::emitCbrt(Expr x) {

@@ -11,16 +11,20 @@
 
 namespace mlir::atomicx {
 
-/// Widens an f8E4M3FN or f8E5M2 to f32.
-Expr emitF8ToF32(Expr value);
-/// Rounds an f32 or f64 to the nearest even `type`, f8E4M3FN or f8E5M2.
-/// Overflow gives NaN or infinity.
-Expr emitRoundToF8(Expr value, FloatType type);
+/// Widens an f8, f16 or bf16.
+Expr emitWidenToF32(Expr value);
+/// Rounds an f32 or f64 to the nearest even `type`, an f8, f16 or bf16.
+/// Overflow gives infinity, or NaN where there is none.
+Expr emitRoundTo(Expr value, FloatType type);
 
 /// C's `fmod`, exactly.
 Expr emitRemainder(Expr x, Expr y);
 /// `math.ipowi`.
 Expr emitIntegerPow(Expr base, Expr exponent);
+
+/// `pow` as exp(y log |x|) in the operands' own type, but with its signs and
+/// limits.
+Expr emitRoughPow(Expr x, Expr y);
 
 Expr emitFma(Expr x, Expr::Operand y, Expr::Operand z);
 /// The polynomial in `x` with coefficients `term(0)` to `term(degree)`.

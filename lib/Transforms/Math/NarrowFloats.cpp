@@ -1,10 +1,11 @@
-//===- Float8.cpp - Conversions of 8-bit floats ---------------------------===//
+//===- NarrowFloats.cpp - Conversions of narrow floats --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-// The chips' own conversions saturate, so these work on the bits.
+// These work on the bits. The chips' own f8 conversions saturate, and some have
+// none for f16 or bf16.
 
 #include "Functions.h"
 
@@ -19,6 +20,7 @@ struct Format {
   const llvm::fltSemantics &semantics;
   int fractionBits = int(APFloat::semanticsPrecision(semantics)) - 1;
   int minExponent = APFloat::semanticsMinExponent(semantics);
+  int width = int(APFloat::getSizeInBits(semantics));
   /// The bits of the first magnitude that is not finite.
   int64_t overflow =
       APFloat::getLargest(semantics).bitcastToAPInt().getSExtValue() + 1;
@@ -30,15 +32,20 @@ static int64_t getBiasChange(const Format &narrow, const Format &wide) {
   return int64_t(narrow.minExponent - wide.minExponent) << wide.fractionBits;
 }
 
-Expr atomicx::emitF8ToF32(Expr value) {
+Expr atomicx::emitWidenToF32(Expr value) {
   Emitter &b = value.getEmitter();
   Type f32 = b.getF32Type();
   Format narrow(value.getType());
   Format wide(f32);
 
   Expr bits = value.toBits().to(b.getI32Type());
-  Expr magnitude = bits & 0x7f;
-  Expr shifted = magnitude << (wide.fractionBits - narrow.fractionBits);
+  int gained = wide.fractionBits - narrow.fractionBits;
+  if (narrow.minExponent == wide.minExponent)
+    return (bits << gained).bitsAs(f32);
+
+  int sign = 1 << (narrow.width - 1);
+  Expr magnitude = bits & (sign - 1);
+  Expr shifted = magnitude << gained;
   Expr normal = shifted + getBiasChange(narrow, wide);
   Expr special = shifted | wide.overflow;
   Expr subnormal = (b.emit<arith::UIToFPOp>(f32, magnitude) *
@@ -47,31 +54,33 @@ Expr atomicx::emitF8ToF32(Expr value) {
 
   Expr result = magnitude.ge(narrow.overflow).select(special, normal);
   result = magnitude.lt(1 << narrow.fractionBits).select(subnormal, result);
-  return (result | (bits & 0x80) << 24).bitsAs(f32);
+  return (result | (bits & sign) << (wide.width - narrow.width)).bitsAs(f32);
 }
 
-Expr atomicx::emitRoundToF8(Expr value, FloatType type) {
+Expr atomicx::emitRoundTo(Expr value, FloatType type) {
   Emitter &b = value.getEmitter();
   Format narrow(type);
   Format wide(value.getType());
   int dropped = wide.fractionBits - narrow.fractionBits;
 
-  Expr magnitude = value.abs();
-  Expr rebased = magnitude.toBits() - getBiasChange(narrow, wide);
+  Expr magnitude = value.toBits() & int64_t(llvm::maxIntN(wide.width));
+  Expr rebased = magnitude - getBiasChange(narrow, wide);
   Expr isOdd = (rebased >> dropped) & 1;
-  Expr normal =
+  Expr bits =
       (rebased + isOdd + ((int64_t(1) << (dropped - 1)) - 1)) >> dropped;
-  normal = normal.lt(narrow.overflow).select(normal, narrow.overflow);
+  bits = bits.lt(narrow.overflow).select(bits, narrow.overflow);
 
-  // Adding a number whose last place is the subnormal step does the rounding.
-  Expr magic = b.constant(value.getType(),
-                          std::ldexp(1.0, narrow.minExponent + dropped));
-  Expr sum = (magnitude + magic).toBits();
-  Expr subnormal = sum - magic.toBits();
-
-  Expr bits = magnitude.lt(std::ldexp(1.0, narrow.minExponent))
-                  .select(subnormal, normal)
-                  .to(b.getI8Type());
-  bits = value.isNaN().select(0x7f, bits);
-  return (bits | value.hasSignBit().to(b.getI8Type()) << 7).bitsAs(type);
+  if (narrow.minExponent > wide.minExponent) {
+    // Adding a number whose last place is the subnormal step does the rounding.
+    Expr magic = b.constant(value.getType(),
+                            std::ldexp(1.0, narrow.minExponent + dropped));
+    Expr sum = (value.abs() + magic).toBits();
+    Expr subnormal = sum - magic.toBits();
+    bits = value.abs()
+               .lt(std::ldexp(1.0, narrow.minExponent))
+               .select(subnormal, bits);
+  }
+  bits = magnitude.gt(wide.overflow).select(llvm::maxIntN(narrow.width), bits);
+  Expr sign = (value.toBits() >> (wide.width - 1)) << (narrow.width - 1);
+  return (bits | sign).to(b.getIntegerType(narrow.width)).bitsAs(type);
 }

@@ -1,0 +1,1 @@
+add_atomicx_tool(vulkan-dispatch dispatch.cpp LINK_LIBS AtomicXRuntime)

@@ -1,0 +1,169 @@
+//===- OpenCL.cpp - Run SPIR-V on an OpenCL device ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Device.h"
+#include "atomicx/Target/Target.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+
+#include <dlfcn.h>
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+using namespace mlir;
+using namespace mlir::atomicx;
+using llvm::createStringError;
+
+#define CL(name) reinterpret_cast<decltype(&(name))>(dlsym(loader, #name))
+
+static void *loader;
+
+template <typename Function, typename... Args>
+static std::string getText(Function function, Args... args) {
+  size_t size = 0;
+  function(args..., 0, nullptr, &size);
+  std::string text(size, 0);
+  function(args..., size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+/// A driver has an LLVM of its own. If the loader opened it, it would bind to
+/// the symbols of ours, and crash.
+static void loadDrivers() {
+  std::string folder = llvm::sys::Process::GetEnv("OCL_ICD_VENDORS")
+                           .value_or("/etc/OpenCL/vendors");
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(folder, error), end;
+       entry != end && !error; entry.increment(error))
+    if (auto name = llvm::MemoryBuffer::getFile(entry->path()))
+      dlopen((*name)->getBuffer().trim().str().c_str(),
+             RTLD_NOW | RTLD_DEEPBIND);
+}
+
+/// The first device that takes SPIR-V, a GPU if there is one.
+static llvm::Expected<cl_device_id> findDevice() {
+  loadDrivers();
+  loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+  if (!loader || !CL(clCreateProgramWithIL))
+    return createStringError("cannot load OpenCL 2.1 or later: " +
+                             Twine(dlerror()));
+  std::array<cl_platform_id, 16> platforms = {};
+  CL(clGetPlatformIDs)(platforms.size(), platforms.data(), nullptr);
+  for (cl_device_type type : {cl_device_type(CL_DEVICE_TYPE_GPU),
+                              cl_device_type(CL_DEVICE_TYPE_ALL)}) {
+    for (cl_platform_id platform : platforms) {
+      cl_device_id device = nullptr;
+      if (platform &&
+          CL(clGetDeviceIDs)(platform, type, 1, &device, nullptr) ==
+              CL_SUCCESS &&
+          StringRef(getText(CL(clGetDeviceInfo), device, CL_DEVICE_IL_VERSION))
+              .contains("SPIR-V_1.2"))
+        return device;
+    }
+  }
+  return createStringError("there is no OpenCL device that takes SPIR-V 1.2");
+}
+
+llvm::Expected<unsigned> atomicx::getOpenCLFeatures() {
+  llvm::Expected<cl_device_id> device = findDevice();
+  if (!device)
+    return device.takeError();
+  std::string extensions =
+      getText(CL(clGetDeviceInfo), *device, CL_DEVICE_EXTENSIONS);
+  auto has = [&](StringRef name) {
+    return StringRef(extensions).contains(name);
+  };
+  // From cl_ext_float_atomics.
+  constexpr cl_device_info floatAtomics = 0x4231;
+  constexpr cl_bitfield globalAndLocalAdd = 1 << 1 | 1 << 17;
+  cl_bitfield floats = 0;
+  CL(clGetDeviceInfo)(*device, floatAtomics, sizeof(floats), &floats, nullptr);
+  cl_device_type type = 0;
+  CL(clGetDeviceInfo)(*device, CL_DEVICE_TYPE, sizeof(type), &type, nullptr);
+  return (type & CL_DEVICE_TYPE_CPU ? feature::cpu : 0) |
+         (has("cl_khr_int64_base_atomics") &&
+                  has("cl_khr_int64_extended_atomics")
+              ? feature::int64Atomics
+              : 0) |
+         ((floats & globalAndLocalAdd) == globalAndLocalAdd ? feature::floatAdd
+                                                            : 0) |
+         (has("cl_khr_fp64") ? feature::f64 : 0);
+}
+
+llvm::Error atomicx::runOnOpenCL(StringRef spirv, Launch &launch) {
+  llvm::Expected<cl_device_id> found = findDevice();
+  if (!found)
+    return found.takeError();
+  cl_device_id device = *found;
+  cl_int status = CL_SUCCESS;
+  auto fail = [&](const Twine &step, const Twine &detail = "") {
+    return createStringError("OpenCL failed to " + step + " (error " +
+                             Twine(status) + ")" + detail);
+  };
+
+  cl_context context =
+      CL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, &status);
+  if (status != CL_SUCCESS)
+    return fail("open the device");
+  cl_command_queue queue =
+      CL(clCreateCommandQueueWithProperties)(context, device, nullptr, nullptr);
+  cl_program program =
+      CL(clCreateProgramWithIL)(context, spirv.data(), spirv.size(), &status);
+  cl_kernel kernel = nullptr;
+  SmallVector<cl_mem> buffers;
+  llvm::scope_exit release([&] {
+    llvm::for_each(buffers, CL(clReleaseMemObject));
+    CL(clReleaseKernel)(kernel);
+    CL(clReleaseProgram)(program);
+    CL(clReleaseCommandQueue)(queue);
+    CL(clReleaseContext)(context);
+  });
+  if (status == CL_SUCCESS)
+    status = CL(clBuildProgram)(program, 1, &device, "", nullptr, nullptr);
+  if (status == CL_SUCCESS)
+    kernel = CL(clCreateKernel)(program, launch.kernel.c_str(), &status);
+  if (status != CL_SUCCESS)
+    return fail("compile the kernel",
+                "\n" + getText(CL(clGetProgramBuildInfo), program, device,
+                               CL_PROGRAM_BUILD_LOG));
+
+  for (const Buffer &buffer : launch.buffers) {
+    std::string padded = buffer.bytes;
+    padded.resize(llvm::alignTo(std::max<size_t>(padded.size(), 1), wordSize));
+    buffers.push_back(CL(clCreateBuffer)(
+        context, CL_MEM_COPY_HOST_PTR, padded.size(), padded.data(), &status));
+    if (status != CL_SUCCESS)
+      return fail("allocate " + buffer.name);
+  }
+  for (auto [index, slot] : llvm::enumerate(launch.getSlots())) {
+    const void *value = slot.buffer
+                            ? static_cast<const void *>(&buffers[*slot.buffer])
+                            : slot.bytes.data();
+    status = CL(clSetKernelArg)(kernel, index, sizeof(uint64_t), value);
+    if (status != CL_SUCCESS)
+      return fail("set the arguments");
+  }
+
+  std::array<size_t, 3> block, total;
+  for (unsigned dim : llvm::seq(3U)) {
+    block[dim] = launch.block[dim];
+    total[dim] = block[dim] * launch.grid[dim];
+  }
+  status = CL(clEnqueueNDRangeKernel)(queue, kernel, 3, nullptr, total.data(),
+                                      block.data(), 0, nullptr, nullptr);
+  for (auto [buffer, memory] : llvm::zip_equal(launch.buffers, buffers))
+    if (status == CL_SUCCESS && !buffer.bytes.empty())
+      status = CL(clEnqueueReadBuffer)(queue, memory, CL_TRUE, 0,
+                                       buffer.bytes.size(), buffer.bytes.data(),
+                                       0, nullptr, nullptr);
+  if (status == CL_SUCCESS)
+    status = CL(clFinish)(queue);
+  return status == CL_SUCCESS ? llvm::Error::success() : fail("run the kernel");
+}

@@ -1,0 +1,92 @@
+"""The ordinary code around atomics, where upstream's lowerings or a driver have gone wrong."""
+
+import numpy as np
+
+from . import inputs
+from .case import Case, kernel, module
+from .oracle import assert_same
+from .values import ValueType
+
+COUNT = 25
+
+
+def _map(name, element, body, x, y, expected, functions=""):
+    """Thread t turns %x and %y, which are x[t] and y[t], into %r."""
+    memref = f"memref<?x{element}>"
+    body = f"""%c1 = arith.constant 1 : index
+    %x = memref.load %xs[%t] : {memref}
+    %y = memref.load %ys[%t] : {memref}
+    {body}
+    memref.store %r, %xs[%t] : {memref}""".replace("TYPE", element)
+    source = module(kernel(f"%xs: {memref}, %ys: {memref}", body), functions)
+
+    def check(result, _):
+        assert_same(result, np.array(expected, result.dtype))
+
+    return Case(f"{name} on {element}", source, [x, y], check, block=COUNT)
+
+
+def _extended_arithmetic():
+    for type_ in map(ValueType, ["i8", "i32", "i64"]):
+        edges, width = inputs.edge_values(type_) * type_.dtype.type(3), 8 * type_.size
+        x, y = np.reshape(np.meshgrid(edges, ~edges), (2, -1))
+        for op, dtype in [("mului", type_.dtype), ("mulsi", f"i{type_.size}")]:
+            pairs = zip(x.view(dtype).tolist(), y.view(dtype).tolist(), strict=True)
+            high = [(a * b >> width) % 2**width for a, b in pairs]
+            body = f"%low, %r = arith.{op}_extended %x, %y : TYPE"
+            yield _map(op, str(type_), body, x, y, high)
+        body = """%sum, %carry = arith.addui_extended %x, %y : TYPE, i1
+        %r = arith.extui %carry : i1 to TYPE"""
+        yield _map("carry", str(type_), body, x, y, x + y < x)
+
+
+def _floats():
+    x, y = np.reshape(np.meshgrid(*[np.float32([1, np.nan, np.inf, 0, -2])] * 2), (2, -1))
+    unordered = np.isnan(x) | np.isnan(y)
+    for predicate, expected in [("uno", unordered), ("ord", ~unordered)]:
+        body = f"%is = arith.cmpf {predicate}, %x, %y : f32\n%r = arith.uitofp %is : i1 to f32"
+        yield _map(predicate, "f32", body, x, y, expected)
+    x = np.arange(COUNT, dtype=np.int32) + 2**24
+    body = "%f = arith.sitofp %x : i32 to f32\n%r = arith.fptosi %f : f32 to i32"
+    yield _map("rounding to f32 and back", "i32", body, x, x, x.astype(np.float32))
+
+
+def _control_flow():
+    t = np.arange(COUNT, dtype=np.int32)
+    x, y = t + 10, t % 3
+    for form in ["", "unsigned"]:
+        body = f"""%r = scf.for {form} %i = %c0 to %t step %c1 iter_args(%sum = %x) -> i32 {{
+          %next = arith.addi %sum, %y : i32
+          scf.yield %next : i32
+        }}"""
+        yield _map(f"{form} loop of no turns", "i32", body, x, y, x + t * y)
+
+    smaller = """
+    func.func private @smaller(%a: i32, %b: i32) -> i32 {
+      %less = arith.cmpi slt, %a, %b : i32
+      cf.cond_br %less, ^first, ^second
+    ^first: return %a : i32
+    ^second: return %b : i32
+    }"""
+    body = "%r = func.call @smaller(%x, %y) : (i32, i32) -> i32"
+    yield _map("a call", "i32", body, t, 20 - t, np.minimum(t, 20 - t), smaller)
+
+    other = kernel("%m: memref<?xindex>", "memref.store %t, %m[%t] : memref<?xindex>", "other")
+    yield _map("two kernels", "i32", "%r = arith.addi %x, %y : i32", x, y, x + y, other)
+
+    types = "memref<?xi32>, memref<?xi32>, index"
+    body = f"""%end:3 = scf.while (%a = %ys, %b = %xs, %i = %c0) : ({types}) -> ({types}) {{
+      %more = arith.cmpi slt, %i, %t : index
+      scf.condition(%more) %a, %b, %i : {types}
+    }} do {{
+    ^bb0(%a: memref<?xi32>, %b: memref<?xi32>, %i: index):
+      %next = arith.addi %i, %c1 : index
+      scf.yield %b, %a, %next : {types}
+    }}
+    %r = memref.load %end#0[%t] : memref<?xi32>"""
+    yield _map("swapping memrefs", "i32", body, x, y, np.where(t % 2, x, y))
+
+
+def cases():
+    for group in [_extended_arithmetic, _floats, _control_flow]:
+        yield from group()
