@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import inputs, oracle
+from . import inputs, oracle, spirv
 from .case import Case, kernel, module
 from .values import ValueType
 
@@ -116,7 +116,7 @@ def _choose_rows(rng, program, count):
     return np.where(rng.random(count) < rng.choice([0, 0.3]), -1, rows)
 
 
-def _random_case(rng, number):
+def _random_case(rng, number, target):
     scalar, walk = rng.choice(list(KINDS)), rng.choice(list(WALKS))
     type_ = ValueType(str(scalar))
     static, padded, barrier, early_exit, while_loop = rng.random(5) < [0.3, 0.3, 0.1, 0.1, 0.2]
@@ -140,6 +140,8 @@ def _random_case(rng, number):
     places = np.ravel_multi_index((rows[items].clip(0) + margin, columns + margin), shape).ravel()
     size = shape[0] * shape[1]
     operands = inputs.exact_operands(rng, type_, program.kind, np.append(np.arange(size), places))
+    if spirv.flushes(target, type_):
+        operands = inputs.without_subnormals(operands)
     initial, values = operands[:size], operands[size:]
 
     def check(memory, *_):
@@ -278,4 +280,4 @@ def cases(target, seed):
     yield from _observers(target)
     yield _masked_beyond_the_row()
     for number in range(PROGRAMS):
-        yield _random_case(np.random.default_rng([seed, number]), number)
+        yield _random_case(np.random.default_rng([seed, number]), number, target)

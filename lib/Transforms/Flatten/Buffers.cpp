@@ -174,8 +174,14 @@ bool Flattener::visitAccess(Operation *op) {
     return vector &&
            (vector.getElementType().isInteger(1) || vector.getRank() > 1);
   };
+  // A thread's own variable may have any layout.
+  auto isVariable = [](Value value) {
+    return isa_and_nonnull<memref::AllocaOp>(value.getDefiningOp()) &&
+           isa<VectorType>(getElementTypeOrSelf(value));
+  };
   if (isa<memref::LoadOp, memref::StoreOp, vector::LoadOp, vector::StoreOp>(
           op) &&
+      llvm::none_of(op->getOperands(), isVariable) &&
       (llvm::any_of(op->getOperandTypes(), isPacked) ||
        llvm::any_of(op->getResultTypes(), isPacked)))
     return false;
