@@ -14,6 +14,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
@@ -165,11 +166,9 @@ static std::string findLack(Type type, const Target &target) {
     return {};
   auto memref = dyn_cast<MemRefType>(type);
   Type scalar = getScalarType(memref ? memref.getElementType() : type);
-  std::string name;
-  llvm::raw_string_ostream(name) << scalar;
   if (isa<LLVM::LLVMPointerType>(scalar) || !isValueType(scalar) ||
       (memref && !memref.isStrided()))
-    return (target.name + " has no values of " + name).str();
+    return llvm::formatv("{0} has no values of {1}", target.name, scalar);
   if (scalar.isF64() && !(target.group & feature::f64))
     return (target.name +
             " has no f64; add +f64 to the target if the device has it")
