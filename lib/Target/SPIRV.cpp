@@ -43,7 +43,8 @@ static constexpr Family vulkan = {
   /*tableBudget=*/16384,
   /*maxGrid=*/{0x7fffffff, 65535, 65535},
   /*maxBlock=*/{1024, 1024, 64},
-  /*hasSeqCst=*/false,
+  Addressing::Offset,
+    /*hasSeqCst=*/false,
 };
 
 static constexpr Family openCL = {
@@ -57,6 +58,7 @@ static constexpr Family openCL = {
   /*tableBudget=*/16384,
   /*maxGrid=*/{0x7fffffff, 65535, 65535},
   /*maxBlock=*/{1024, 1024, 1024},
+    Addressing::Generic,
 };
 // clang-format on
 

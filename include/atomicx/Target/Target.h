@@ -72,6 +72,18 @@ constexpr unsigned always = 1, int64Atomics = 2, floatAdd = 4, f64 = 8,
                    narrowStorage = 16, subgroups = 32, cpu = 64, end = 128;
 } // namespace feature
 
+/// What an address is in a family's code.
+enum class Addressing : uint8_t {
+  /// Whatever upstream's lowering to LLVM makes of it.
+  LLVM,
+  /// A pointer, which may be generic.
+  Generic,
+  /// A pointer that stays in its memory space.
+  Spaced,
+  /// 32 bits of offset into a buffer that is known at compile time.
+  Offset,
+};
+
 /// What the chips of one vendor share.
 struct Family {
   Backend backend;
@@ -91,6 +103,7 @@ struct Family {
   int64_t tableBudget;
   /// The largest sizes; the first of `maxBlock` also limits its product.
   std::array<uint32_t, 3> maxGrid, maxBlock;
+  Addressing addressing = Addressing::LLVM;
   bool hasSeqCst = true;
 };
 
@@ -125,6 +138,12 @@ struct Target {
     return family.backend == Backend::Vulkan ||
            family.backend == Backend::OpenCL;
   }
+  /// Whether its kernels become scalars and byte addresses first.
+  bool isFlattened() const { return family.addressing != Addressing::LLVM; }
+
+  /// Whether it is flattened, and has `bit` of `feature`.
+  bool has(unsigned bit) const { return isFlattened() && (group & bit); }
+
   /// This SPIR-V profile with other features; null if it cannot have them.
   const Target *withFeatures(unsigned wanted) const;
   /// This SPIR-V profile after `changes`, such as "+f64-subgroups".

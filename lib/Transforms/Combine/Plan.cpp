@@ -91,10 +91,6 @@ private:
 };
 } // namespace
 
-static bool isCPUDevice(const Target &target) {
-  return target.isSPIRV() && (target.group & feature::cpu);
-}
-
 std::string Planner::planRunningTotal(Plan &plan) {
   AccumulateOp op = plan.op;
   SmallVector<Operation *> loops = getLoops(op);
@@ -118,10 +114,9 @@ std::string Planner::planRunningTotal(Plan &plan) {
     return obstacle;
 
   bool isInvariant = isInvariantIn(op, outermost);
-  if (!isInvariant && isCPUDevice(target) &&
-      chooseStrategy(Shape::of(op, op.getKind(), plan.space), target) ==
-          Strategy::IntegerMinMax)
-    return "on a CPU, the test load costs less";
+  if (!isInvariant && target.has(feature::cpu) &&
+      !needsLoop(Shape::of(op, op.getKind(), plan.space), target))
+    return "a CPU driver is slow at a branch around a native atomic";
   int64_t words =
       getPartialWords(op) + (isInvariant ? 0 : 2 * op.getIndices().size());
   int64_t &carried = carriedWords[loops.back()];
@@ -210,7 +205,7 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
   // On a CPU, workgroup memory is no nearer than the rest.
   // Each further table may lose as much to alignment as the first.
   int64_t left = std::min(
-      budget.value_or(isCPUDevice(target) ? 0 : target.family.tableBudget),
+      budget.value_or(target.has(feature::cpu) ? 0 : target.family.tableBudget),
       target.family.workgroupMemory - used.value_or(0) -
           32 * int64_t(groups.size()));
   int64_t waiting = groups.size();

@@ -47,13 +47,33 @@ private:
 };
 } // namespace
 
+/// The integer that `index` was cast from, which may take fewer registers, or
+/// else `index`.
+static Value getKey(Value index) {
+  Operation *cast = index.getDefiningOp();
+  return isa_and_nonnull<arith::IndexCastOp, arith::IndexCastUIOp>(cast)
+             ? cast->getOperand(0)
+             : index;
+}
+
+/// The index that `key` stands for, as that of `like` does.
+static Value fromKey(Emitter &b, Value key, Value like) {
+  if (key.getType().isIndex())
+    return key;
+  Operation *cast = b.clone(*like.getDefiningOp());
+  cast->setOperand(0, key);
+  return cast->getResult(0);
+}
+
 void atomicx::carryAcross(Emitter &b, Operation *loop,
                           const Contribution &contribution, bool prefetches,
                           Sink sink) {
   auto varies = [&](Value index) { return !isOutside(index, loop); };
-  Values varying = llvm::filter_to_vector<6>(contribution.indices, varies);
+  Values varying = llvm::map_to_vector<6>(
+      llvm::make_filter_range(contribution.indices, varies), getKey);
   Values own = contribution.getPartial();
-  Variables isPending(b, b.getI1Type());
+  // A whole word, since some targets have nothing smaller.
+  Variables isPending(b, b.getI32Type());
   Variables indices(b, ValueRange(varying).getTypes());
   Variables total(b, ValueRange(own).getTypes());
 
@@ -64,12 +84,12 @@ void atomicx::carryAcross(Emitter &b, Operation *loop,
       Value *next = saved.begin();
       for (Value &index : pending.indices)
         if (varies(index))
-          index = *next++;
+          index = fromKey(b, *next++, index);
       sink(pending);
     });
   };
 
-  Expr pending = b(isPending.load()[0]);
+  Expr pending = b(isPending.load()[0]).ne(0);
   Expr moved = b.i1(false);
   for (auto [saved, index] : llvm::zip_equal(indices.load(), varying))
     moved = moved | b(saved).ne(index);
@@ -85,7 +105,7 @@ void atomicx::carryAcross(Emitter &b, Operation *loop,
     sum = continues.select(sum, fresh);
   total.store(next);
   indices.store(varying);
-  isPending.store(Value(b.i1(true)));
+  isPending.store(Value(b.i32(1)));
 
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(loop);
@@ -96,7 +116,7 @@ void atomicx::carryAcross(Emitter &b, Operation *loop,
   };
   total.store(zeros(own));
   indices.store(zeros(varying));
-  isPending.store(Value(b.i1(false)));
+  isPending.store(Value(b.i32(0)));
   b.setInsertionPointAfter(loop);
-  flushIf(isPending.load()[0]);
+  flushIf(b(isPending.load()[0]).ne(0));
 }

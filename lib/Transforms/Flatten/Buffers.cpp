@@ -63,9 +63,7 @@ Expr Flattener::castAddress(Value address, Space space) {
 
 Expr Flattener::getAddress(Value memref, ValueRange indices) {
   Values fields = values.at(memref);
-  // Vulkan's offsets have 32 bits, so there is no use in computing more.
-  Type type =
-      b.getIntegerType(target.family.backend == Backend::Vulkan ? 32 : 64);
+  Type type = b.getIntegerType(target.family.addressing == Addressing::Offset ? 32 : 64);
   Expr position = b(fields[1]).to(type);
   for (auto [index, stride] :
        llvm::zip_equal(indices, ArrayRef(fields).take_back(indices.size())))
@@ -185,7 +183,7 @@ bool Flattener::visitAccess(Operation *op) {
       (llvm::any_of(op->getOperandTypes(), isPacked) ||
        llvm::any_of(op->getResultTypes(), isPacked)))
     return false;
-  if (isa<gpu::LaneIdOp>(op) && !(target.group & feature::subgroups))
+  if (isa<gpu::LaneIdOp>(op) && !target.has(feature::subgroups))
     return false;
   return TypeSwitch<Operation *, bool>(op)
       .Case([&](memref::LoadOp load) {

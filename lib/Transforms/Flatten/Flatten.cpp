@@ -169,7 +169,7 @@ static std::string findLack(Type type, const Target &target) {
   if (isa<LLVM::LLVMPointerType>(scalar) || !isValueType(scalar) ||
       (memref && !memref.isStrided()))
     return llvm::formatv("{0} has no values of {1}", target.name, scalar);
-  if (scalar.isF64() && !(target.group & feature::f64))
+  if (scalar.isF64() && !target.has(feature::f64))
     return (target.name +
             " has no f64; add +f64 to the target if the device has it")
         .str();
