@@ -24,6 +24,7 @@ add_atomicx_library(AtomicXDialect
 add_atomicx_library(AtomicXTarget
   Target/AMD.cpp
   Target/Host.cpp
+  Target/Metal.cpp
   Target/NVIDIA.cpp
   Target/SPIRV.cpp
   Target/Target.cpp
@@ -46,6 +47,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Emitter.cpp
   Transforms/Flatten/Buffers.cpp
   Transforms/Flatten/Flatten.cpp
+  Transforms/Flatten/Ordering.cpp
   Transforms/Flatten/Scalars.cpp
   Transforms/Import.cpp
   Transforms/InlineIntoKernels.cpp
@@ -95,14 +97,23 @@ add_atomicx_library(AtomicXToSPIRV
   LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
 )
 
+add_atomicx_library(AtomicXToAIR
+  Conversion/AIR/AtomicXToAIR.cpp
+  Conversion/AIR/Patterns.cpp
+  LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
+)
+
 add_atomicx_library(AtomicXPipelines
   Pipelines/Compiler.cpp
   Pipelines/ExternalTool.cpp
   Pipelines/HostSupport.cpp
+  Pipelines/Metal/AIRText.cpp
+  Pipelines/Metal/Metallib.cpp
+  Pipelines/Metal/TargetAttr.cpp
   Pipelines/Pipeline.cpp
   Pipelines/Registration.cpp
   Pipelines/SPIRVBinary.cpp
-  LINK_LIBS AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL AtomicXToSPIRV
+  LINK_LIBS AtomicXToAIR AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL AtomicXToSPIRV
 )
 
 find_package(Threads REQUIRED)
@@ -116,6 +127,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Launch.cpp
   Runtime/Npy.cpp
   Runtime/OpenCL.cpp
+  Runtime/Simulator/AIR.cpp
   Runtime/Simulator/AMDGPU.cpp
   Runtime/Simulator/Atomics.cpp
   Runtime/Simulator/Instrumenter.cpp

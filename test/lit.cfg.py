@@ -28,6 +28,7 @@ path = os.pathsep.join(map(str, folders))
 config.environment |= {"PATH": path, "PYTHONPATH": f"{source}{os.pathsep}{source.parent}"}
 config.substitutions += [
     ("%python", shlex.quote(config.python)),
+    ("%{llvm-tools}", shlex.quote(config.llvm_tools)),
     ("%root", shlex.quote(str(source.parent))),
     ("%mlir-includes", shlex.join(f"-I{folder}" for folder in config.mlir_includes)),
     ("%with-mock-gpu", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test/mock'))}"),
@@ -45,6 +46,7 @@ def require(feature, present, command):
 require("ptxas", shutil.which("ptxas", path=path), "pip install nvidia-cuda-nvcc")
 require("nvdisasm", shutil.which("nvdisasm", path=path), "pip install nvidia-cuda-nvdisasm")
 require("clang", shutil.which("clang", path=path), "apt install clang-22")
+require("llvm-14", shutil.which("llvm-as-14"), "apt install llvm-14")
 cross = shutil.which("qemu-aarch64") and Path("/usr/aarch64-linux-gnu/lib/libc.a").exists()
 require("qemu", cross, "apt install qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross")
 imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)

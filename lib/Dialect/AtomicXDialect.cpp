@@ -8,6 +8,7 @@
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -81,4 +82,5 @@ void AtomicXDialect::initialize() {
 #include "atomicx/Dialect/AtomicXInternalOps.cpp.inc"
       >();
   addInterfaces<AtomicXBytecode, AtomicXInliner>();
+  declarePromisedInterface<gpu::TargetAttrInterface, MetalTargetAttr>();
 }

@@ -7,7 +7,9 @@
 #include "atomicx/Pipelines/Compiler.h"
 
 #include "ExternalTool.h"
+#include "Metal/AIRText.h"
 #include "SPIRVBinary.h"
+#include "atomicx/Pipelines/Metallib.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -129,9 +131,17 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
   if (failed(applyPassManagerCLOptions(passes)) || failed(passes.run(module)))
     return failure();
 
-  CompiledModule result(*Target::resolve(*unit, options.target));
+  return translate(*unit, options.target);
+}
+
+FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
+                                                    StringRef targetName) {
+  const Target *target = Target::resolve(unit, targetName);
+  if (!target)
+    return failure();
+  CompiledModule result(*target);
   if (result.target.isSPIRV()) {
-    auto spirvModule = *(*unit)->getRegion(0).getOps<spirv::ModuleOp>().begin();
+    auto spirvModule = *unit->getRegion(0).getOps<spirv::ModuleOp>().begin();
     llvm::raw_string_ostream(result.spirvText) << *spirvModule << '\n';
     FailureOr<std::string> binary = serializeSPIRV(spirvModule);
     if (failed(binary))
@@ -139,15 +149,19 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
     result.spirvBinary = *binary;
     return result;
   }
-  result.module = translateModuleToLLVMIR(*unit, *result.context);
+  result.module = translateModuleToLLVMIR(unit, *result.context);
   if (!result.module)
     return failure();
-  result.machine = createMachine(*unit, result.target, *result.module);
+  if (target->family.backend == Backend::Metal) {
+    prepareAIR(*result.module, *target);
+    return result;
+  }
+  result.machine = createMachine(unit, result.target, *result.module);
   llvm::cantFail(
       makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                 result.machine.get())(result.module.get()));
-  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (!isEntryPoint(function))
+  for (auto function : unit->getRegion(0).getOps<LLVM::LLVMFuncOp>()) {
+    if (!target->isHost() || !isEntryPoint(function))
       continue;
     std::string name = (function.getName() + "_entry").str();
     if (addEntry(*result.module->getFunction(function.getName()))->getName() !=
@@ -195,13 +209,22 @@ llvm::Expected<const llvm::Module &> CompiledModule::getLLVMModule() const {
       " does not go through LLVM IR, which --emit=llvm and --simulate need");
 }
 
+static SmallVector<const llvm::Function *>
+getDefinitions(const llvm::Module &module) {
+  return llvm::to_vector(llvm::make_pointer_range(module.getFunctionDefs()));
+}
+
 llvm::Expected<std::string> CompiledModule::emitAssembly() const {
+  if (target.family.backend == Backend::Metal)
+    return printAIR(getDefinitions(*module), target);
   if (target.isSPIRV())
     return spirvText;
   return emit(llvm::CodeGenFileType::AssemblyFile);
 }
 
 llvm::Expected<std::string> CompiledModule::emitBinary() const {
+  if (target.family.backend == Backend::Metal)
+    return writeMetallib(getDefinitions(*module), target);
   if (target.isSPIRV())
     return spirvBinary;
   bool isPTX = target.family.backend == Backend::NVPTX;

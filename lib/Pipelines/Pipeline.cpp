@@ -66,8 +66,10 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
 
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
-  if (!isHost)
+  if (!isHost) {
     passes.addPass(createConvertAtomicXToSPIRV());
+    passes.addPass(createConvertAtomicXToAIR());
+  }
   passes.addPass(createSCFToControlFlowPass());
   if (isHost) {
     passes.addPass(createConvertAtomicXToLLVM({host}));

@@ -50,6 +50,7 @@ void atomicx::registerDialects(DialectRegistry &registry) {
   NVVM::registerNVVMTargetInterfaceExternalModels(registry);
   ROCDL::registerROCDLTargetInterfaceExternalModels(registry);
   spirv::registerSPIRVTargetInterfaceExternalModels(registry);
+  registerMetalTargetInterface(registry);
   registerConvertAtomicXToLLVMInterface(registry);
 
   registerBuiltinDialectTranslation(registry);

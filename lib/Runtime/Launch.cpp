@@ -40,6 +40,13 @@ std::vector<Parameter> Launch::getSlots() const {
   return slots;
 }
 
+std::string Launch::getNumbers() const {
+  std::string numbers;
+  for (const Parameter &slot : getSlots())
+    numbers += slot.bytes;
+  return numbers;
+}
+
 /// Those of `feature` that the device of a SPIR-V target has.
 static llvm::Expected<unsigned> getDeviceFeatures(const Target &target) {
   if (target.family.backend == Backend::OpenCL)
@@ -114,6 +121,8 @@ llvm::Error atomicx::runOnDevice(const CompiledModule &compiled,
   case Backend::Vulkan:
   case Backend::OpenCL:
     return runSPIRV(compiled, launch);
+  case Backend::Metal:
+    return noDevice("atomicx has no launcher for Metal");
   }
   llvm_unreachable("unknown back end");
 }

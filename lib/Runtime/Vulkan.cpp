@@ -239,9 +239,7 @@ static llvm::Error checkLimits(const VkPhysicalDeviceLimits &limits,
 llvm::Expected<double> Dispatch::run(StringRef spirv, Launch &launch) {
   if (llvm::Error error = checkLimits(context.properties.limits, launch))
     return error;
-  std::string numbers;
-  for (const Parameter &slot : launch.getSlots())
-    numbers += slot.bytes;
+  std::string numbers = launch.getNumbers();
   SmallVector<std::string *> contents = {&numbers};
   for (Buffer &buffer : launch.buffers)
     contents.push_back(&buffer.bytes);

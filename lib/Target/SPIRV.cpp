@@ -103,7 +103,7 @@ static ArrayRef<Target> getVariants() {
   static const std::vector<Target> variants = [] {
     std::vector<Target> all;
     for (const Profile &profile : profiles) {
-      for (unsigned changes = 0; changes < feature::end; changes += 2) {
+      for (unsigned changes = 0; changes < feature::endOfSPIRV; changes += 2) {
         unsigned group = profile.features ^ changes;
         std::string name = profile.name.str();
         bool isValid = true;

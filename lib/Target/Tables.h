@@ -15,6 +15,7 @@ namespace mlir::atomicx::tables {
 
 ArrayRef<Target> getNVIDIAChips();
 ArrayRef<Target> getAMDChips();
+ArrayRef<Target> getMetalVersions();
 ArrayRef<Target> getHosts();
 /// Plain `vulkan` and `opencl`.
 SmallVector<const Target *> getSPIRVProfiles();

@@ -20,9 +20,10 @@ using namespace mlir::atomicx;
 
 ArrayRef<const Target *> Target::getAll() {
   static const auto all = [] {
-    SmallVector<const Target *> targets(llvm::make_pointer_range(
-        llvm::concat<const Target>(tables::getNVIDIAChips(),
-                                   tables::getAMDChips(), tables::getHosts())));
+    SmallVector<const Target *> targets(
+        llvm::make_pointer_range(llvm::concat<const Target>(
+            tables::getNVIDIAChips(), tables::getAMDChips(),
+            tables::getMetalVersions(), tables::getHosts())));
     targets.append(tables::getSPIRVProfiles());
     return targets;
   }();
@@ -43,10 +44,13 @@ static const Target *find(function_ref<bool(const Target &)> predicate) {
 }
 
 llvm::Expected<const Target &> Target::lookup(StringRef name) {
-  if (const Target *target =
-          find([&](const Target &t) { return t.name == name; }))
-    return *target;
   size_t end = name.find_first_of("+-");
+  std::string fullName = name.take_front(end) == "metal"
+                             ? ("metal3.2" + name.substr(end)).str()
+                             : name.str();
+  if (const Target *target =
+          find([&](const Target &t) { return t.name == fullName; }))
+    return *target;
   if (const Target *profile = find([&](const Target &t) {
         return t.isSPIRV() && t.name == name.take_front(end);
       }))
@@ -64,6 +68,13 @@ bool atomicx::namesHost(StringRef targetName) {
 const Target *Target::fromAttr(Attribute attr) {
   if (auto env = dyn_cast<spirv::TargetEnvAttr>(attr))
     return tables::fromTargetEnv(env);
+  if (auto metal = dyn_cast<MetalTargetAttr>(attr)) {
+    llvm::Expected<const Target &> target = lookup(metal.getName());
+    return !errorToBool(target.takeError()) &&
+                   target->family.backend == Backend::Metal
+               ? &*target
+               : nullptr;
+  }
   // The variants sm_90a and sm_100f have the atomics of their base chip.
   if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr))
     return find([&](const Target &target) {
@@ -150,6 +161,8 @@ Attribute Target::getAttr(MLIRContext *context) const {
   assert(!isHost() && "a gpu.module is not for the host");
   if (isSPIRV())
     return tables::toTargetEnv(*this, context);
+  if (family.backend == Backend::Metal)
+    return MetalTargetAttr::get(context, name);
   if (family.backend == Backend::NVPTX)
     return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3, triple, cpu,
                                      features);
@@ -249,6 +262,18 @@ bool Target::isNative(Kind kind, Type type, Reach reach) const {
   return instruction && !instruction->isLoopIn(reach.space);
 }
 
+// An atomic in Metal's threadgroup memory has only that scope.
+bool Target::takesOrder(Space space, Scope scope) const {
+  return family.backend != Backend::Metal ||
+         (has(feature::metal41) &&
+          (space == Space::Global || scope <= Scope::Workgroup));
+}
+
+bool Target::mayStayStale(Space space, Scope scope) const {
+  return family.backend == Backend::Metal && space != Space::Workgroup &&
+         scope > Scope::Workgroup;
+}
+
 Scope Target::coverScope(Scope scope) const {
   return *llvm::find_if(family.scopes, [&](Scope own) {
     return own >= scope && (own != Scope::Cluster || hasClusters);
@@ -257,7 +282,7 @@ Scope Target::coverScope(Scope scope) const {
 
 const Target *
 Target::findOldest(function_ref<bool(const Target &)> predicate) const {
-  for (unsigned bit = 1; isSPIRV() && bit < feature::end; bit *= 2)
+  for (unsigned bit = 1; isSPIRV() && bit < feature::endOfSPIRV; bit *= 2)
     if (const Target *richer = withFeatures(group | bit);
         richer && predicate(*richer))
       return richer;

@@ -54,7 +54,8 @@ Strategy atomicx::chooseStrategy(const Shape &shape, const Target &target) {
     if (std::optional<Strategy> strategy = chooseForTotal(shape, target))
       return *strategy;
 
-  if (const Instruction *native = target.findInstruction(kind, type, reach))
+  if (const Instruction *native = target.findInstruction(kind, type, reach);
+      native && (native->returns || !exact))
     return exact && native->flushesIn(reach.space) ? Strategy::GuardedAdd
                                                    : Strategy::Native;
   if ((kind == Kind::Xchg || isBitwise(kind)) &&
@@ -191,13 +192,14 @@ static int64_t getMaxSize(AccessOpInterface op, const Target &target) {
   return isa<LoadOp, StoreOp>(op) ? target.maxLoadStoreSize : target.maxCasSize;
 }
 
-/// Whether each lane of `op` is updated in parts.
-static bool isSplit(AccessOpInterface op, Kind kind, bool exact, Space space,
-                    const Target &target) {
+static Strategy getLaneStrategy(AccessOpInterface op, Kind kind, bool exact,
+                                Space space, const Target &target) {
   Shape shape = Shape::of(op, kind, space);
   shape.exact = exact;
-  Strategy strategy =
-      chooseStrategy(shape.with(getElementTypeOrSelf(shape.type)), target);
+  return chooseStrategy(shape.with(getElementTypeOrSelf(shape.type)), target);
+}
+
+static bool isSplit(Strategy strategy) {
   return strategy == Strategy::SplitParts || strategy == Strategy::SplitWords;
 }
 
@@ -208,7 +210,7 @@ static int64_t getAtomicSize(AccessOpInterface op, Space space,
   std::optional<Kind> kind = getKind(op);
   if (!kind)
     return getByteSize(type);
-  if (isSplit(op, *kind, isa<RMWOp>(op), space, target))
+  if (isSplit(getLaneStrategy(op, *kind, isa<RMWOp>(op), space, target)))
     return isa<ComplexType>(type) ? getByteSize(getScalarType(type)) : wordSize;
   return getByteSize(getElementTypeOrSelf(type));
 }
@@ -245,6 +247,10 @@ bool atomicx::isPossible(AccessOpInterface op, Space space,
       getLaneCount(op.getValueType()) > maxLanes ||
       !whyNotOrdered(op.getScope(), op.getOrder(), target).empty())
     return false;
+  if (std::optional<Kind> kind = getKind(op);
+      kind && getLaneStrategy(op, *kind, isa<RMWOp>(op), space, target) ==
+                  Strategy::Native)
+    return true;
   int64_t size = getAtomicSize(op, space, target);
   return llvm::isPowerOf2_64(size) && size <= getMaxSize(op, target);
 }
@@ -268,10 +274,15 @@ std::string atomicx::explainRefusal(AccessOpInterface op, Space space,
      << "; use ";
   if (const Target *newer = target.findOldest(
           [&](const Target &chip) { return isPossible(op, space, chip); }))
-    os << newer->name << (target.isSPIRV() ? ", or " : " or later, or ");
-  if (getKind(op) && isa<RMWOp>(op) && isAccumulable(*getKind(op)) &&
-      isSplit(op, *getKind(op), /*exact=*/false, space, target))
+    os << newer->name << (target.isFlattened() ? ", or " : " or later, or ");
+  Strategy forTotal =
+      isa<RMWOp>(op) && isAccumulable(*getKind(op))
+          ? getLaneStrategy(op, *getKind(op), /*exact=*/false, space, target)
+          : Strategy::CasLoop;
+  if (isSplit(forTotal))
     os << "accumulate, which updates the parts separately";
+  else if (forTotal == Strategy::Native)
+    os << "accumulate, which needs no old value";
   else
     os << "a value whose size is a power of two up to "
        << getMaxSize(op, target) * 8 << " bits";

@@ -4,7 +4,7 @@
 
 import re
 
-from harness import matrix, spirv
+from harness import limits, matrix, spirv
 from harness.case import module
 from harness.suites import SUITES
 from harness.tools import ToolError, compile_source
@@ -32,7 +32,7 @@ for target, count in spirv.EXACT_CELLS.items():
 for target in [spirv.FULL_VULKAN, "opencl+int64_atomics+float_add+f64"]:
     for suite in ["programs", "hazards", "plain", "functions", "examples"]:
         for case in SUITES[suite](target, 1):
-            if not spirv.expected_refusal(case, target):
+            if not limits.expected_refusal(case, target):
                 spirv.compile_valid(case.source, target)
 
 DEVICE_FUNCTION = """func.func @bump(%m: memref<f16>, %v: f16) {

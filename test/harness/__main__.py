@@ -8,6 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .cubins import CubinRunner, Store
+from .limits import expected_refusal
+from .mac import MacRunner
+from .metal import CheckingRunner
 from .qemu import QemuRunner
 from .suites import SUITES, run_cases
 from .tools import ToolRunner
@@ -24,8 +27,9 @@ parser.add_argument(
 mode = parser.add_mutually_exclusive_group()
 mode.add_argument("--device", action="store_true", help="run on the real device")
 mode.add_argument("--qemu", action="store_true", help="run an AArch64 target under qemu")
-mode.add_argument("--compile-to", type=Path, help="only fill a folder with cubins")
+mode.add_argument("--compile-to", type=Path, help="only fill a folder with binaries")
 mode.add_argument("--cubins", type=Path, help="run such a folder on the GPU")
+mode.add_argument("--metallibs", type=Path, help="run such a folder on a Mac")
 args = parser.parse_args()
 
 cases = (
@@ -37,6 +41,7 @@ cases = (
 
 if args.compile_to:
     store = Store(args.compile_to, args.target)
+    cases = (case for case in cases if not expected_refusal(case, args.target))
     jobs = [(case.source, flags + case.flags) for case in cases for flags in [[], ["-O0"]]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda job: store.add(*job), jobs))
@@ -44,6 +49,11 @@ if args.compile_to:
 
 if args.cubins:
     runner = CubinRunner(Store(args.cubins, args.target), args.flags)
+elif args.metallibs:
+    cases = (case for case in cases if not expected_refusal(case, args.target))
+    runner = MacRunner(Store(args.metallibs, args.target), args.flags)
+elif args.target.startswith("metal") and not args.device:
+    runner = CheckingRunner(args.target, args.flags, args.seed)
 elif args.qemu:
     runner = QemuRunner(args.target, args.flags)
 else:

@@ -16,14 +16,15 @@ from .tools import ToolError, compile_source
 
 
 class Store:
-    """A folder of cubins, each named by what it was compiled from."""
+    """A folder of binaries, each named by what it was compiled from."""
 
     def __init__(self, folder, target):
         self.folder, self.target = folder, target
 
     def path(self, source, flags):
         digest = hashlib.sha256(repr([source, self.target, flags]).encode())
-        return self.folder / f"{digest.hexdigest()[:24]}.cubin"
+        suffix = "metallib" if self.target.startswith("metal") else "cubin"
+        return self.folder / f"{digest.hexdigest()[:24]}.{suffix}"
 
     def add(self, source, flags):
         cubin, _ = compile_source(source, self.target, *flags)

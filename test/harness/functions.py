@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from . import inputs, spirv
+from . import inputs, limits
 from .case import Case, kernel, module
 from .matrix import Cell
 from .oracle import apply, assert_same
@@ -45,7 +45,9 @@ FUNCTIONS = {
     "math.erfc": (np.vectorize(math.erfc), 4, None),
     "arith.remf": (np.fmod, 0, 0),
 }
-# The functions that a target without f64 has, where their bounds are wider.
+# The loosest bound of the Metal Shading Language, for pow.
+METAL_LIBRARY = 16
+# The functions that a SPIR-V target without f64 has, where their bounds are wider.
 WITHOUT_F64 = {"math.exp2": 128, "math.log10": 2, "math.log2": 2, "math.powf": 256}
 NEED_F64 = ["cbrt", "sin", "cos", "tan", "atan", "atan2", "sinh", "cosh", "asinh", "acosh", "atanh"]
 BINARY = ["math.powf", "math.atan2", "arith.remf"]
@@ -99,7 +101,7 @@ def _samples(rng, type_, flushes=False, count=4000):
 
 
 def _function(rng, op, type_, bound, target):
-    flushes = spirv.flushes(target, type_)
+    flushes = limits.flushes(target, type_)
     x, y = _samples(rng, type_, flushes)
     operands = [x, y] if op in BINARY else [x]
     wide = np.longdouble if type_ == F64 else np.float64
@@ -120,8 +122,8 @@ def _function(rng, op, type_, bound, target):
             tiny = np.finfo(type_.dtype).tiny
             error[(abs(exact) < tiny) & (abs(result) < tiny)] = 0
         if bound > 100:
-            limits = np.finfo(type_.dtype)
-            error[np.isclose(abs(exact), [[limits.tiny], [limits.max]], 1e-4, 0).any(axis=0)] = 0
+            info = np.finfo(type_.dtype)
+            error[np.isclose(abs(exact), [[info.tiny], [info.max]], 1e-4, 0).any(axis=0)] = 0
         if flushes and op == "math.erfc":
             error[abs(exact) < 2**-100] = 0
         worst = np.argmax(error)
@@ -198,13 +200,17 @@ def _cases(rng, target):
             if op.removeprefix("math.") not in NEED_F64:
                 yield _function(rng, op, F32, WITHOUT_F64.get(op, f32_bound), target)
             continue
+        if target.startswith("metal"):
+            # The simulator has the host's C library in place of Apple's.
+            yield _function(rng, op, F32, f32_bound if f32_bound != 1 else METAL_LIBRARY, target)
+            continue
         yield _function(rng, op, F32, f32_bound, target)
         if f64_bound is not None:
             yield _function(rng, op, F64, f64_bound, target)
     for op in ["math.powf", "math.log1p", "arith.remf"]:
         yield _function(rng, op, F16, min(FUNCTIONS[op][1], 1), target)
 
-    flushes = spirv.flushes(target, F32)
+    flushes = limits.flushes(target, F32)
     flush = inputs.without_subnormals if flushes else np.asarray
     x, y = _samples(rng, F32, flushes)
     region = "%q = arith.divf %x, %y : f32\n%new = math.floor %q : f32"

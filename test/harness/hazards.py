@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import spirv
+from . import limits
 from .case import Case, Pointer, kernel, module
 from .oracle import assert_same
 from .values import ValueType
@@ -357,5 +357,5 @@ def cases(target):
         _address_forms,
     ]:
         yield from group()
-    if not spirv.flushes(target, F32):
+    if not limits.flushes(target, F32):
         yield from _subnormals()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from . import inputs, oracle, spirv
+from . import inputs, limits, oracle
 from .case import Case, kernel, module
 from .values import CORE_TYPES, NOT_ACCUMULABLE, OTHER_TYPES, ValueType, bits
 
@@ -234,7 +234,7 @@ class _Race:
         size *= BLOCKS if space == "workgroup" else 1
         make = inputs.exact_operands if cell.op == "accumulate" else inputs.operands
         rows = make(rng, self.type, self.kind, np.append(np.arange(size), self.targets))
-        if spirv.flushes(target, self.type) and self.kind != "xchg":
+        if limits.flushes(target, self.type) and self.kind != "xchg":
             rows = inputs.without_subnormals(rows, margin=2)
         self.initial, self.values = rows[:size], rows[size:]
         if not self.type.is_float and self.kind in ("and", "or"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import inputs, oracle, spirv
+from . import inputs, limits, oracle
 from .case import Case, kernel, module
 from .values import ValueType
 
@@ -140,7 +140,7 @@ def _random_case(rng, number, target):
     places = np.ravel_multi_index((rows[items].clip(0) + margin, columns + margin), shape).ravel()
     size = shape[0] * shape[1]
     operands = inputs.exact_operands(rng, type_, program.kind, np.append(np.arange(size), places))
-    if spirv.flushes(target, type_):
+    if limits.flushes(target, type_):
         operands = inputs.without_subnormals(operands)
     initial, values = operands[:size], operands[size:]
 
@@ -227,8 +227,8 @@ def _observers(target):
         }""",
         last_sees_all,
     )
-    # In SPIR-V, a thread that waits for another of its block may wait for ever.
-    if target.startswith(("vulkan", "opencl")):
+    # There, a thread that waits for another of its block may wait for ever.
+    if target.startswith(("vulkan", "opencl", "metal")):
         return
     # A barrier after the loop would keep the first thread from ever signalling.
     yield _observed(

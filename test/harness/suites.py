@@ -1,6 +1,6 @@
 """The suites by name, and the loop that runs one."""
 
-from . import examples, functions, hazards, matrix, plain, programs, spirv, upstream
+from . import examples, functions, hazards, limits, matrix, plain, programs, upstream
 from .tools import ToolError
 
 SUITES = {
@@ -20,7 +20,7 @@ SUITES = {
 
 
 def _run(case, runner, target):
-    refusal = spirv.expected_refusal(case, target)
+    refusal = limits.expected_refusal(case, target)
     try:
         arrays = runner(case)
     except ToolError as error:

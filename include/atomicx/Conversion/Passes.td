@@ -64,6 +64,15 @@ def ConvertAtomicXToSPIRV
   }];
 }
 
+def ConvertAtomicXToAIR
+    : GPUConversion<"convert-atomicx-to-air", "::mlir::LLVM::LLVMDialect"> {
+  let summary = "Convert legalized kernels, whole, to LLVM with Apple's intrinsics";
+  let description = [{
+    Runs where `convert-atomicx-to-spirv` would. `gpu-module-to-binary` then
+    makes a metallib.
+  }];
+}
+
 class HostConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
   let options = [
     Option<"targetName", "target", "std::string", "\"cpu\"", "The host">

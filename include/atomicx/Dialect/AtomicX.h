@@ -47,6 +47,11 @@ Type getScalarType(Type type);
 int64_t getLaneCount(Type type);
 /// The bytes that a value type takes in memory. An i1 takes one.
 int64_t getByteSize(Type type);
+/// The memory that an `!atomicx.address` points into.
+inline Space getSpaceOf(Value address) {
+  return cast<AddressType>(address.getType()).getSpace();
+}
+
 /// i1 in the shape of `type`.
 Type getMaskType(Type type);
 

@@ -87,6 +87,18 @@ def AtomicX_KindAttr : AtomicX_EnumAttr<AtomicX_Kind, "kind">;
 def AtomicX_ScopeAttr : AtomicX_EnumAttr<AtomicX_Scope, "scope">;
 def AtomicX_OrderAttr : AtomicX_EnumAttr<AtomicX_Order, "order">;
 
+def AtomicX_MetalTargetAttr : AttrDef<AtomicX_Dialect, "MetalTarget"> {
+  let mnemonic = "metal_target";
+  let summary = "Marks a gpu.module as compiled for Metal";
+  let description = [{
+    ```mlir
+    gpu.module @kernels [#atomicx.metal_target<"metal3.2">] { ... }
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$name);
+  let assemblyFormat = "`<` $name `>`";
+}
+
 //===----------------------------------------------------------------------===//
 // Types
 //===----------------------------------------------------------------------===//

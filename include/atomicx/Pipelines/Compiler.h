@@ -36,6 +36,10 @@ public:
   static FailureOr<CompiledModule> compile(ModuleOp module,
                                            const PipelineOptions &options);
 
+  /// Takes over from a `unit` that the pipeline has lowered.
+  static FailureOr<CompiledModule> translate(Operation *unit,
+                                             StringRef targetName = {});
+
   CompiledModule(CompiledModule &&) noexcept;
   ~CompiledModule();
 
@@ -43,12 +47,12 @@ public:
   /// An error for a SPIR-V target.
   llvm::Expected<const llvm::Module &> getLLVMModule() const;
 
-  /// PTX, AMD's or the host's assembly, or the text of the `spirv.module`.
+  /// PTX, AIR, AMD's or the host's assembly, or the text of the `spirv.module`.
   llvm::Expected<std::string> emitAssembly() const;
-  /// A cubin, an hsaco, an object file or a SPIR-V module. The first needs
-  /// `ptxas` and the second `ld.lld`: the one that `ATOMICX_PTXAS` or
-  /// `ATOMICX_LLD` names, or else the one beside this program, or else the one
-  /// on the `PATH`.
+  /// A cubin, an hsaco, a metallib, an object file or a SPIR-V module. The
+  /// first three need `ptxas`, `ld.lld` and `llvm-as-14`: the one that
+  /// `ATOMICX_PTXAS`, `ATOMICX_LLD` or `ATOMICX_LLVM_AS` names, or else the one
+  /// beside this program, or else the one on the `PATH`.
   llvm::Expected<std::string> emitBinary() const;
 
 private:

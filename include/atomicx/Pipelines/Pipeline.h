@@ -46,6 +46,9 @@ void registerPasses();
 /// Registers atomicx and the dialects that kernels are written in.
 void registerDialects(DialectRegistry &registry);
 
+/// Lets a `gpu.module` have a Metal target. `registerDialects` includes this.
+void registerMetalTargetInterface(DialectRegistry &registry);
+
 } // namespace mlir::atomicx
 
 #endif // ATOMICX_PIPELINES_PIPELINE_H

@@ -40,6 +40,9 @@ struct Launch {
   /// The parameters as SPIR-V takes them: each buffer once, and each number in
   /// pieces of 8 bytes.
   std::vector<Parameter> getSlots() const;
+
+  /// The slots that are not buffers, which Vulkan and Metal take at binding 0.
+  std::string getNumbers() const;
   /// The parameters as an array of pointers, given where each buffer lies.
   /// They point into this object and into `addresses`.
   std::vector<void *> getParameterPointers(MutableArrayRef<uint64_t> addresses);

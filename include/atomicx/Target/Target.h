@@ -55,6 +55,8 @@ struct Instruction {
   unsigned groups;
   /// Whether subnormals become zero in global memory.
   bool flushes = false;
+  /// Whether it gives the old value, as `rmw` needs.
+  bool returns = true;
 
   bool isLoopIn(Space space) const {
     return (space == Space::Workgroup ? workgroup : global) == Support::Loop;
@@ -64,12 +66,15 @@ struct Instruction {
   }
 };
 
-enum class Backend : uint8_t { NVPTX, AMDGPU, Host, Vulkan, OpenCL };
+enum class Backend : uint8_t { NVPTX, AMDGPU, Host, Vulkan, OpenCL, Metal };
 
-/// What a Vulkan or OpenCL device may have. They make up its `Target::group`.
+/// What a Vulkan, OpenCL or Metal device may have. They make up its
+/// `Target::group`.
 namespace feature {
 constexpr unsigned always = 1, int64Atomics = 2, floatAdd = 4, f64 = 8,
-                   narrowStorage = 16, subgroups = 32, cpu = 64, end = 128;
+                   narrowStorage = 16, subgroups = 32, cpu = 64,
+                   endOfSPIRV = 128;
+constexpr unsigned metal41 = 128, u64MinMax = 256;
 } // namespace feature
 
 /// What an address is in a family's code.
@@ -155,6 +160,12 @@ struct Target {
   const Instruction *findInstruction(Kind kind, Type type, Reach reach) const;
   /// Whether there is such an instruction, and it is no loop in disguise.
   bool isNative(Kind kind, Type type, Reach reach) const;
+  /// Whether its atomics can have an order there, rather than need fences.
+  bool takesOrder(Space space, Scope scope) const;
+
+  /// Whether a relaxed load there may go on giving an old value for ever.
+  bool mayStayStale(Space space, Scope scope) const;
+
   /// The narrowest scope of this chip that covers `scope`, which must not be
   /// beyond its widest.
   Scope coverScope(Scope scope) const;

@@ -23,6 +23,14 @@ namespace mlir::atomicx {
 FailureOr<func::FuncOp> flatten(FunctionOpInterface function,
                                 const Target &target, OpBuilder &builder);
 
+/// Whether a fence or an ordered op may publish plain stores to other
+/// workgroups.
+bool ordersAcrossWorkgroups(func::FuncOp flat);
+
+/// If `flat` has atomics in workgroup memory, makes its plain accesses there
+/// atomic too, for a driver that miscompiles a mix.
+void makeWorkgroupAccessesAtomic(func::FuncOp flat);
+
 } // namespace mlir::atomicx
 
 #endif // ATOMICX_TRANSFORMS_FLATTEN_H

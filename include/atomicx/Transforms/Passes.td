@@ -33,6 +33,7 @@ def AtomicXAttachTarget
   let summary = "Make one chip the only target of a gpu.module";
   let options = [Option<"targetName", "target", "std::string", "", "The chip">];
   let dependentDialects = [
+    "::mlir::atomicx::AtomicXDialect",
     "::mlir::NVVM::NVVMDialect", "::mlir::ROCDL::ROCDLDialect",
     "::mlir::spirv::SPIRVDialect"
   ];

@@ -24,6 +24,9 @@ bool atomicx::isReady(Operation *op, const Target &target) {
   if (!address || access.getScope() > target.family.scopes.back() ||
       target.coverScope(access.getScope()) != access.getScope())
     return false;
+  if (access.getOrder() != Order::Relaxed &&
+      !target.takesOrder(address.getSpace(), access.getScope()))
+    return false;
   Type type = access.getValueType();
   auto isBits = [&](int64_t least, int64_t most) {
     return type.isInteger() && !type.isInteger(1) &&
@@ -34,8 +37,10 @@ bool atomicx::isReady(Operation *op, const Target &target) {
       .Case<RMWOp, AccumulateOp>([&](auto update) {
         Reach reach = {address.getSpace(), update.getScope(),
                        update.getDeviceLocal()};
-        return !update.getMask() &&
-               target.findInstruction(update.getKind(), type, reach);
+        const Instruction *row =
+            target.findInstruction(update.getKind(), type, reach);
+        return !update.getMask() && row &&
+               (row->returns || isa<AccumulateOp>(op));
       })
       .Case([&](CmpXchgOp) {
         return isBits(family.minUpdateSize, target.maxCasSize);
@@ -50,7 +55,8 @@ void atomicx::populateAddressLowerings(const Lowerings &lowerings) {
   const LLVMTypeConverter &converter = lowerings.converter;
   lowerings.converter.addConversion(
       [isHost = lowerings.target.isHost()](AddressType type) {
-        bool isGeneric = isHost || type.getSpace() == Space::Generic;
+        bool isGeneric = isHost || type.getSpace() == Space::Generic ||
+                         type.getSpace() == Space::Private;
         unsigned number = type.getSpace() == Space::Global ? 1 : 3;
         return LLVM::LLVMPointerType::get(type.getContext(),
                                           isGeneric ? 0 : number);
@@ -214,23 +220,22 @@ LogicalResult atomicx::checkReady(Operation *module, const Target &target) {
   return failure(checked.wasInterrupted());
 }
 
-LogicalResult atomicx::convertDeviceAtomics(
-    Operation *module, StringRef targetName, Backend backend,
-    function_ref<void(LLVMTypeConverter &, RewritePatternSet &, const Target &)>
-        populate) {
+LogicalResult atomicx::convertIfFor(
+    gpu::GPUModuleOp module, StringRef targetName, ArrayRef<Backend> backends,
+    function_ref<LogicalResult(gpu::GPUModuleOp, const Target &)> convert) {
   const Target *target = Target::resolve(module, targetName);
-  if (!target || target->family.backend != backend)
+  if (!target || !llvm::is_contained(backends, target->family.backend))
     return success(target);
+  return convert(module, *target);
+}
 
-  if (failed(checkReady(module, *target)))
+LogicalResult atomicx::convertDeviceAtomics(Operation *module,
+                                            const Target &target,
+                                            RewritePatternSet patterns) {
+  if (failed(checkReady(module, target)))
     return failure();
   dropNoAlias(module);
-
-  MLIRContext *context = module->getContext();
-  LLVMTypeConverter converter(context);
-  RewritePatternSet patterns(context);
-  populate(converter, patterns, *target);
-  ConversionTarget legal(*context);
+  ConversionTarget legal(*module->getContext());
   legal.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect,
                         ROCDL::ROCDLDialect>();
   legal.addIllegalDialect<AtomicXDialect>();

@@ -10,6 +10,7 @@
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::atomicx {
 
@@ -94,12 +95,14 @@ LLVM::AtomicOrdering toLLVM(Order order);
 /// A copy of `value` that LLVM knows nothing about.
 Value hide(ImplicitLocOpBuilder &b, Value value, StringRef registerClass);
 
-/// Converts every atomicx op of the `gpu.module`, if its target is of
-/// `backend`.
-LogicalResult convertDeviceAtomics(
-    Operation *module, StringRef targetName, Backend backend,
-    function_ref<void(LLVMTypeConverter &, RewritePatternSet &, const Target &)>
-        populate);
+/// Calls `convert` if the module's target is of one of `backends`.
+LogicalResult convertIfFor(
+    gpu::GPUModuleOp module, StringRef targetName, ArrayRef<Backend> backends,
+    function_ref<LogicalResult(gpu::GPUModuleOp, const Target &)> convert);
+
+/// Converts every atomicx op of a `gpu.module` with `patterns`.
+LogicalResult convertDeviceAtomics(Operation *module, const Target &target,
+                                   RewritePatternSet patterns);
 
 /// LLVM moves accesses through a `noalias` argument across fences, but other
 /// threads write there too.

@@ -87,21 +87,25 @@ static void raiseVersions(gpu::GPUModuleOp module) {
   module.setTargetsAttr(ArrayAttr::get(module.getContext(), attrs));
 }
 
+static LogicalResult convertModule(gpu::GPUModuleOp module,
+                                   const Target &target) {
+  LLVMTypeConverter converter(module.getContext());
+  configureGpuToNVVMTypeConverter(converter);
+  RewritePatternSet patterns(module.getContext());
+  populateAtomicXToNVVMConversionPatterns(converter, patterns, target);
+  raiseVersions(module);
+  return convertDeviceAtomics(module, target, std::move(patterns));
+}
+
 namespace {
 struct ConvertAtomicXToNVVMPass
     : atomicx::impl::ConvertAtomicXToNVVMBase<ConvertAtomicXToNVVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    auto populate = [](LLVMTypeConverter &converter,
-                       RewritePatternSet &patterns, const Target &target) {
-      configureGpuToNVVMTypeConverter(converter);
-      populateAtomicXToNVVMConversionPatterns(converter, patterns, target);
-    };
-    if (failed(convertDeviceAtomics(getOperation(), targetName, Backend::NVPTX,
-                                    populate)))
-      return signalPassFailure();
-    raiseVersions(getOperation());
+    if (failed(convertIfFor(getOperation(), targetName, Backend::NVPTX,
+                            convertModule)))
+      signalPassFailure();
   }
 };
 } // namespace

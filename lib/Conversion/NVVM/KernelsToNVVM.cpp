@@ -6,6 +6,7 @@
 
 #include "../Common/Code.h"
 #include "../Common/PassDetail.h"
+#include "../Common/Patterns.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "llvm/Support/Regex.h"
@@ -33,32 +34,31 @@ static LogicalResult checkName(SymbolOp symbol) {
          << "'; use letters, digits and '_', and start with a letter";
 }
 
+static LogicalResult convertModule(gpu::GPUModuleOp module,
+                                   const Target &target) {
+  LLVMTypeConverter converter(module.getContext());
+  configureGpuToNVVMTypeConverter(converter);
+  RewritePatternSet patterns(module.getContext());
+  // The libdevice patterns come with these, and must lose to every other.
+  populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
+  bool isValid =
+      succeeded(convertCode(module, target, converter, std::move(patterns)));
+  for (auto global : module.getOps<LLVM::GlobalOp>())
+    isValid &= succeeded(checkName(global));
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    isValid &= succeeded(checkName(function));
+  return success(isValid);
+}
+
 namespace {
 struct ConvertKernelsToNVVMPass
     : atomicx::impl::ConvertKernelsToNVVMBase<ConvertKernelsToNVVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    gpu::GPUModuleOp module = getOperation();
-    const Target *target = Target::resolve(module, targetName);
-    if (!target)
-      return signalPassFailure();
-    if (target->family.backend != Backend::NVPTX)
-      return;
-
-    LLVMTypeConverter converter(&getContext());
-    configureGpuToNVVMTypeConverter(converter);
-    RewritePatternSet patterns(&getContext());
-    // The libdevice patterns come with these, and must lose to every other.
-    populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
-    if (failed(convertCode(module, *target, converter, std::move(patterns))))
+    if (failed(convertIfFor(getOperation(), targetName, Backend::NVPTX,
+                            convertModule)))
       signalPassFailure();
-    for (auto global : module.getOps<LLVM::GlobalOp>())
-      if (failed(checkName(global)))
-        signalPassFailure();
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      if (failed(checkName(function)))
-        signalPassFailure();
   }
 };
 } // namespace

@@ -184,7 +184,7 @@ Value atomicx::emitPTX(OpBuilder &builder, AccessOpInterface op, Value pointer,
     operands.addValue(value);
 
   auto [opcode, operation] = getMnemonic(op);
-  Space space = cast<AddressType>(op.getBase().getType()).getSpace();
+  Space space = getSpaceOf(op.getBase());
   return operands.emit(llvm::formatv("{0}.{1}.{2}{3}.{4}", opcode,
                                      stringifyOrder(order),
                                      getScopeNames(op.getScope()).first,

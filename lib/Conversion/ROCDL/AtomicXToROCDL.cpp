@@ -86,19 +86,23 @@ void atomicx::populateAtomicXToROCDLConversionPatterns(
   });
 }
 
+static LogicalResult convertModule(gpu::GPUModuleOp module,
+                                   const Target &target) {
+  LLVMTypeConverter converter(module.getContext());
+  amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
+  RewritePatternSet patterns(module.getContext());
+  populateAtomicXToROCDLConversionPatterns(converter, patterns, target);
+  return convertDeviceAtomics(module, target, std::move(patterns));
+}
+
 namespace {
 struct ConvertAtomicXToROCDLPass
     : atomicx::impl::ConvertAtomicXToROCDLBase<ConvertAtomicXToROCDLPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    auto populate = [](LLVMTypeConverter &converter,
-                       RewritePatternSet &patterns, const Target &target) {
-      amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
-      populateAtomicXToROCDLConversionPatterns(converter, patterns, target);
-    };
-    if (failed(convertDeviceAtomics(getOperation(), targetName, Backend::AMDGPU,
-                                    populate)))
+    if (failed(convertIfFor(getOperation(), targetName, Backend::AMDGPU,
+                            convertModule)))
       signalPassFailure();
   }
 };

@@ -6,6 +6,7 @@
 
 #include "../Common/Code.h"
 #include "../Common/PassDetail.h"
+#include "../Common/Patterns.h"
 
 #include "mlir/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
@@ -82,42 +83,43 @@ static LogicalResult trapOnFailure(cf::AssertOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult convertModule(gpu::GPUModuleOp module,
+                                   const Target &target) {
+  LLVMTypeConverter converter(module.getContext());
+  amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
+  RewritePatternSet patterns(module.getContext());
+  populateGpuToROCDLConversionPatterns(
+      converter, patterns, gpu::amd::Runtime::Unknown,
+      amdgpu::Chipset::parse(target.cpu).value());
+  patterns.add(trapOnFailure);
+  if (failed(convertCode(module, target, converter, std::move(patterns))))
+    return failure();
+
+  module.walk([&](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case([](ROCDL::GridDimXOp op) { loadHiddenArgument(op, 0, 32); })
+        .Case([](ROCDL::GridDimYOp op) { loadHiddenArgument(op, 4, 32); })
+        .Case([](ROCDL::GridDimZOp op) { loadHiddenArgument(op, 8, 32); })
+        .Case([](ROCDL::BlockDimXOp op) { loadHiddenArgument(op, 12, 16); })
+        .Case([](ROCDL::BlockDimYOp op) { loadHiddenArgument(op, 14, 16); })
+        .Case([](ROCDL::BlockDimZOp op) { loadHiddenArgument(op, 16, 16); })
+        .Case(moveToPrivateSpace)
+        .Case([&](LLVM::LLVMFuncOp function) {
+          stateBlockSize(function, target);
+        });
+  });
+  return success();
+}
+
 namespace {
 struct ConvertKernelsToROCDLPass
     : atomicx::impl::ConvertKernelsToROCDLBase<ConvertKernelsToROCDLPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    gpu::GPUModuleOp module = getOperation();
-    const Target *target = Target::resolve(module, targetName);
-    if (!target)
-      return signalPassFailure();
-    if (target->family.backend != Backend::AMDGPU)
-      return;
-
-    LLVMTypeConverter converter(&getContext());
-    amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
-    RewritePatternSet patterns(&getContext());
-    populateGpuToROCDLConversionPatterns(
-        converter, patterns, gpu::amd::Runtime::Unknown,
-        amdgpu::Chipset::parse(target->cpu).value());
-    patterns.add(trapOnFailure);
-    if (failed(convertCode(module, *target, converter, std::move(patterns))))
-      return signalPassFailure();
-
-    module.walk([&](Operation *op) {
-      TypeSwitch<Operation *>(op)
-          .Case([](ROCDL::GridDimXOp op) { loadHiddenArgument(op, 0, 32); })
-          .Case([](ROCDL::GridDimYOp op) { loadHiddenArgument(op, 4, 32); })
-          .Case([](ROCDL::GridDimZOp op) { loadHiddenArgument(op, 8, 32); })
-          .Case([](ROCDL::BlockDimXOp op) { loadHiddenArgument(op, 12, 16); })
-          .Case([](ROCDL::BlockDimYOp op) { loadHiddenArgument(op, 14, 16); })
-          .Case([](ROCDL::BlockDimZOp op) { loadHiddenArgument(op, 16, 16); })
-          .Case(moveToPrivateSpace)
-          .Case([&](LLVM::LLVMFuncOp function) {
-            stateBlockSize(function, *target);
-          });
-    });
+    if (failed(convertIfFor(getOperation(), targetName, Backend::AMDGPU,
+                            convertModule)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -15,9 +15,6 @@
 #include "mlir/Conversion/SCFToSPIRV/SCFToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
-#include "mlir/IR/Dominance.h"
-#include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::atomicx {
@@ -28,33 +25,6 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 using spirv::Capability;
-
-/// Drops the fields of memrefs and the lanes of vectors that nothing uses.
-static void simplify(func::FuncOp flat) {
-  RewritePatternSet patterns(flat.getContext());
-  scf::IfOp::getCanonicalizationPatterns(patterns, flat.getContext());
-  scf::WhileOp::getCanonicalizationPatterns(patterns, flat.getContext());
-  (void)applyPatternsGreedily(flat, std::move(patterns));
-  IRRewriter rewriter(flat.getContext());
-  DominanceInfo dominance;
-  eliminateCommonSubExpressions(rewriter, dominance, flat);
-}
-
-/// A release at device scope also publishes what other threads of the workgroup
-/// wrote before a barrier. Not every Vulkan device chains the two by itself.
-static Scope getBarrierScope(Operation *function, const Target &target) {
-  WalkResult search = function->walk([](Operation *op) {
-    auto fence = dyn_cast<FenceOp>(op);
-    auto access = dyn_cast<AccessOpInterface>(op);
-    bool reachesDevice = (fence && fence.getScope() > Scope::Workgroup) ||
-                         (access && access.getOrder() != Order::Relaxed &&
-                          access.getScope() > Scope::Workgroup);
-    return reachesDevice ? WalkResult::interrupt() : WalkResult::advance();
-  });
-  return search.wasInterrupted() && target.family.backend == Backend::Vulkan
-             ? Scope::Device
-             : Scope::Workgroup;
-}
 
 static LogicalResult convertFunction(FunctionOpInterface source,
                                      spirv::ModuleOp module,
@@ -82,8 +52,11 @@ static LogicalResult convertFunction(FunctionOpInterface source,
   FailureOr<func::FuncOp> flat = flatten(source, target, builder);
   if (failed(flat))
     return failure();
-  simplify(*flat);
-  Scope barrierScope = getBarrierScope(*flat, target);
+  // A release at device scope also publishes what other threads of the
+  // workgroup wrote before a barrier. Not every Vulkan device chains the two.
+  Scope barrierScope = interface.isVulkan() && ordersAcrossWorkgroups(*flat)
+                           ? Scope::Device
+                           : Scope::Workgroup;
   spirv::FuncOp function = interface.adopt(*flat, isKernel(source));
 
   MLIRContext *context = module.getContext();
@@ -204,9 +177,8 @@ struct ConvertAtomicXToSPIRVPass
   using Base::Base;
 
   void runOnOperation() override {
-    const Target *target = Target::resolve(getOperation(), targetName);
-    if (!target ||
-        (target->isSPIRV() && failed(convertModule(getOperation(), *target))))
+    if (failed(convertIfFor(getOperation(), targetName,
+                            {Backend::Vulkan, Backend::OpenCL}, convertModule)))
       signalPassFailure();
   }
 };

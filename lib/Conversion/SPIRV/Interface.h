@@ -76,10 +76,6 @@ private:
   bool overlaysWorkgroupMemory = false;
 };
 
-inline Space getSpaceOf(Value address) {
-  return cast<AddressType>(address.getType()).getSpace();
-}
-
 template <typename T>
 Value emitConstant(ImplicitLocOpBuilder &b, Type type, T number) {
   return spirv::ConstantOp::create(b, type, b.getIntegerAttr(type, number));

@@ -123,6 +123,22 @@ void Instrumenter::plainAccess(llvm::Value *pointer, llvm::Value *size,
     call<&Machine::wrote>(true, false);
 }
 
+void Instrumenter::instrumentAccess(llvm::Instruction &instruction) {
+  b.SetInsertPoint(&instruction);
+  plainAccess(llvm::getLoadStorePointerOperand(&instruction),
+              b.getInt64(module.getDataLayout().getTypeStoreSize(
+                  llvm::getLoadStoreType(&instruction))),
+              llvm::getLoadStoreAlignment(&instruction),
+              isa<llvm::StoreInst>(instruction));
+  if (instruction.isAtomic())
+    program.sites.back().access = Site::Access::AtomicMove;
+  if (auto *load = dyn_cast<llvm::LoadInst>(&instruction))
+    load->setAtomic(llvm::AtomicOrdering::NotAtomic);
+  else
+    cast<llvm::StoreInst>(instruction)
+        .setAtomic(llvm::AtomicOrdering::NotAtomic);
+}
+
 /// The host traps where a GPU gives some value.
 void Instrumenter::guardDivision(llvm::BinaryOperator &division) {
   llvm::Value *divisor = division.getOperand(1);
@@ -204,18 +220,7 @@ LogicalResult Instrumenter::instrument(llvm::Instruction &instruction,
   } else if (auto *cmpxchg = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
     lowerAtomic(*cmpxchg);
   } else if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
-    plainAccess(llvm::getLoadStorePointerOperand(&instruction),
-                b.getInt64(module.getDataLayout().getTypeStoreSize(
-                    llvm::getLoadStoreType(&instruction))),
-                llvm::getLoadStoreAlignment(&instruction),
-                isa<llvm::StoreInst>(instruction));
-    if (instruction.isAtomic())
-      program.sites.back().access = Site::Access::AtomicMove;
-    if (auto *load = dyn_cast<llvm::LoadInst>(&instruction))
-      load->setAtomic(llvm::AtomicOrdering::NotAtomic);
-    else
-      cast<llvm::StoreInst>(instruction)
-          .setAtomic(llvm::AtomicOrdering::NotAtomic);
+    instrumentAccess(instruction);
   } else if (instruction.isIntDivRem()) {
     guardDivision(cast<llvm::BinaryOperator>(instruction));
   } else if (isa<llvm::UnreachableInst>(instruction)) {

@@ -45,6 +45,9 @@ public:
   /// Announces an access, and returns whether it is to global memory.
   llvm::Value *access(llvm::Value *pointer, llvm::Value *size,
                       llvm::Align alignment, Site::Access kind, Space space);
+  /// Announces a load or a store, before it.
+  void instrumentAccess(llvm::Instruction &instruction);
+
   void barrier();
   llvm::Value *converge();
   llvm::Value *exchange(Collective op, llvm::Value *lanes, llvm::Value *value,
@@ -115,7 +118,8 @@ private:
   unsigned nextOrder = 0;
 };
 
-Instrumenter::CallLowering lowerNVPTXCall, lowerAMDGPUCall, lowerLauncherCall;
+Instrumenter::CallLowering lowerNVPTXCall, lowerAMDGPUCall, lowerAIRCall,
+    lowerLauncherCall;
 
 /// `value`, an f32, with a subnormal made zero if `enabled`.
 llvm::Value *flushSubnormal(llvm::IRBuilder<> &b, llvm::Value *value,

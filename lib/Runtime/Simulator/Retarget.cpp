@@ -69,6 +69,7 @@ static void detach(Module &module, const TargetMachine &host) {
 }
 
 Expected<Executable> mlir::atomicx::sim::retarget(Function &kernel) {
+  initializeBackends();
   // The baseline CPU gives the same results everywhere; newer ones flush bf16.
   orc::JITTargetMachineBuilder builder((Triple(sys::getProcessTriple())));
   builder.setCodeGenOptLevel(CodeGenOptLevel::None)

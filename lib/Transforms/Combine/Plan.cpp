@@ -145,6 +145,8 @@ std::string Planner::whyNoTable(const Plan &plan) {
     return "its scope is narrower than the workgroup";
   if (!memref || isa<VectorType>(memref.getElementType()))
     return "the destination is not a memref of scalars";
+  if (!isPossible(op, Space::Workgroup, target))
+    return "the target has no such atomic there";
   if (op.getKind() == Kind::Mul && isa<ComplexType>(op.getValueType()))
     return "multiplying by 1 + 0i can change an infinity";
   if (plan.loop == loops.back() && isInvariantIn(op, plan.loop))

@@ -63,7 +63,8 @@ Expr Flattener::castAddress(Value address, Space space) {
 
 Expr Flattener::getAddress(Value memref, ValueRange indices) {
   Values fields = values.at(memref);
-  Type type = b.getIntegerType(target.family.addressing == Addressing::Offset ? 32 : 64);
+  Type type = b.getIntegerType(
+      target.family.addressing == Addressing::Offset ? 32 : 64);
   Expr position = b(fields[1]).to(type);
   for (auto [index, stride] :
        llvm::zip_equal(indices, ArrayRef(fields).take_back(indices.size())))

@@ -13,6 +13,8 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -30,11 +32,19 @@ size_t Flattener::countCarried(Type type) const {
   return countScalars(type);
 }
 
+Space Flattener::getCarriedSpace(Type memref) const {
+  Space space = getDeclaredSpace(memref).value_or(Space::Generic);
+  return space == Space::Generic &&
+                 target.family.addressing == Addressing::Spaced
+             ? Space::Global
+             : space;
+}
+
 Values Flattener::getPlaceholder(Type type) {
   if (auto memref = dyn_cast<MemRefType>(type)) {
     Values fields(countCarried(type), i64(0));
-    fields[0] = b.emit<ub::PoisonOp>(AddressType::get(
-        b.getContext(), getDeclaredSpace(type).value_or(Space::Generic)));
+    fields[0] = b.emit<ub::PoisonOp>(
+        AddressType::get(b.getContext(), getCarriedSpace(type)));
     return fields;
   }
   return Values(countScalars(type),
@@ -46,12 +56,16 @@ Values Flattener::carry(ValueRange old) {
   for (Value value : old) {
     Values fields = values.at(value);
     if (isa<MemRefType>(value.getType())) {
-      if (target.family.backend == Backend::Vulkan)
+      Space space = getCarriedSpace(value.getType());
+      if (target.family.addressing == Addressing::Spaced && !hasFailed &&
+          getSpaceOf(fields[0]) != space)
+        refuse(b.getLoc(), "on Metal a memref that is chosen at run time, or "
+                           "carried by a loop, must be in global memory or "
+                           "state the workgroup's; choose an index instead");
+      if (target.family.addressing == Addressing::Offset)
         refuse(b.getLoc(), "on Vulkan a memref cannot be chosen at run time, "
                            "or carried by a loop; choose an index instead");
-      fields[0] = castAddress(
-          fields[0],
-          getDeclaredSpace(value.getType()).value_or(Space::Generic));
+      fields[0] = castAddress(fields[0], space);
     }
     llvm::append_range(carried, fields);
   }
@@ -170,8 +184,9 @@ static std::string findLack(Type type, const Target &target) {
       (memref && !memref.isStrided()))
     return llvm::formatv("{0} has no values of {1}", target.name, scalar);
   if (scalar.isF64() && !target.has(feature::f64))
-    return (target.name +
-            " has no f64; add +f64 to the target if the device has it")
+    return (target.name + " has no f64; " +
+            (target.isSPIRV() ? "add +f64 to the target if the device has it"
+                              : "use f32"))
         .str();
   return {};
 }
@@ -238,6 +253,17 @@ void Flattener::bindArguments(func::FuncOp flat) {
   }
 }
 
+/// Drops the fields of memrefs and the lanes of vectors that nothing uses.
+static void simplify(func::FuncOp flat) {
+  RewritePatternSet patterns(flat.getContext());
+  scf::IfOp::getCanonicalizationPatterns(patterns, flat.getContext());
+  scf::WhileOp::getCanonicalizationPatterns(patterns, flat.getContext());
+  (void)applyPatternsGreedily(flat, std::move(patterns));
+  IRRewriter rewriter(flat.getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, flat);
+}
+
 FailureOr<func::FuncOp> Flattener::run(OpBuilder &builder) {
   if (!function.getResultTypes().empty())
     return emitError(function.getLoc()) << "for " << target.name
@@ -272,10 +298,14 @@ FailureOr<func::FuncOp> Flattener::run(OpBuilder &builder) {
            "the kernel needs " + Twine(workgroupMemory.getBytes()) +
                " bytes of workgroup memory, but " + target.name +
                " allows up to " + Twine(target.family.workgroupMemory));
-  if (!hasFailed)
-    return flat;
-  flat.erase();
-  return failure();
+  if (hasFailed) {
+    flat.erase();
+    return failure();
+  }
+  if (workgroupMemory.use_empty())
+    workgroupMemory.erase();
+  simplify(flat);
+  return flat;
 }
 
 FailureOr<func::FuncOp> atomicx::flatten(FunctionOpInterface function,

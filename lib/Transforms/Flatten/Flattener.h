@@ -38,6 +38,7 @@ private:
   Values carry(ValueRange old);
   void bind(ValueRange old, ValueRange carried);
   size_t countCarried(Type type) const;
+  Space getCarriedSpace(Type memref) const;
   Values getPlaceholder(Type type);
   void refuse(Location loc, const Twine &message);
 

@@ -206,7 +206,7 @@ static Expr countLeadingZeros(Expr value, const Target &target) {
     Expr more = zeros + 32;
     return isLow.select(more, zeros);
   }
-  if (target.family.backend == Backend::Vulkan)
+  if (target.family.backend != Backend::OpenCL)
     return b.emit<math::CountLeadingZerosOp>(value);
   // The dialect lacks OpenCL's instruction.
   for (int shift = 1; shift < 32; shift *= 2)
@@ -305,6 +305,11 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
             return emitMinMax(x, operands[1], true, false);
           })
           .Case([&](math::CopySignOp) { return withSign(x, operands[1]); })
+          .Case([&](math::AbsIOp) {
+            Expr negated = -x;
+            return x.hasSignBit().select(negated, x);
+          })
+          .Case([&](math::IsNaNOp) { return x.isNaN(); })
           .Case([&](math::IsFiniteOp) { return x.abs().lt(INFINITY); })
           .Case([&](math::TruncOp) {
             return withSign(b.emit<math::FloorOp>(x.abs()), x);
@@ -336,8 +341,7 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
     copy->setAttr(flagged.getIntegerOverflowAttrName(),
                   b.getAttr<arith::IntegerOverflowFlagsAttr>(
                       arith::IntegerOverflowFlags::none));
-  bool isPredicate =
-      keepsBools || isa<arith::CmpIOp, arith::CmpFOp, math::IsNaNOp>(op);
+  bool isPredicate = keepsBools || isa<arith::CmpIOp, arith::CmpFOp>(op);
   for (Value each : copy->getResults()) {
     Type carrier = getCarrier(getScalarType(each.getType()));
     each.setType(carrier.isInteger(1) && !isPredicate ? b.getI32Type()

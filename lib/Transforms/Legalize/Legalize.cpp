@@ -178,8 +178,16 @@ LogicalResult Legalizer::run() {
   int64_t unit = isIndivisible(op, space, target)
                      ? size
                      : getByteSize(getScalarType(type));
-  bool isFenced = unit < getMinSize() && space != Space::Workgroup &&
-                  site.scope < Scope::Device;
+  bool isFenced = (unit < getMinSize() && space != Space::Workgroup &&
+                   site.scope < Scope::Device) ||
+                  !target.takesOrder(space, site.scope);
+  if (isa<LoadOp>(op) && target.mayStayStale(space, site.scope) &&
+      order == Order::Relaxed) {
+    site.order = order = Order::Acquire;
+    note("with acquire order, or it might never see another block's store");
+  }
+  if (order != Order::Relaxed && isFenced)
+    note("relaxed, and ordered by fences");
   auto fenceIf = [&](bool applies, Order half) {
     if (isFenced && applies)
       FenceOp::create(b, site.scope, order == Order::SeqCst ? order : half);

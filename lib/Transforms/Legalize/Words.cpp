@@ -45,7 +45,7 @@ Word::Word(const Site &valueSite, int64_t size, int64_t minSize)
   site.address = b.emit<OffsetOp>(site.address, -byte);
   site.alignment = wordSize;
   // Threads outside the scope may own the other bytes, and race for the word.
-  if (cast<AddressType>(site.address.getType()).getSpace() != Space::Workgroup)
+  if (getSpaceOf(site.address) != Space::Workgroup)
     site.scope = std::max(site.scope, Scope::Device);
 }
 

@@ -41,6 +41,8 @@ namespace {
 struct Arithmetic {
   bool hasHalves;
   bool hasF64;
+  /// Whether its driver has the f32 functions that otherwise need f64.
+  bool hasLibrary;
 
   bool lacks(Type type) const {
     return hasHalves ? isF8(type) : isNarrowFloat(type);
@@ -62,7 +64,13 @@ static bool computesOnLacking(Operation *op, Arithmetic arithmetic) {
 }
 
 /// Whether `op` is one that no chip has an instruction for.
-static bool isLibraryFunction(Operation *op) {
+static bool isLibraryFunction(Operation *op, Arithmetic arithmetic) {
+  if (arithmetic.hasLibrary &&
+      isa<math::AcoshOp, math::AsinhOp, math::Atan2Op, math::AtanOp,
+          math::AtanhOp, math::CosOp, math::CoshOp, math::Exp2Op, math::Log10Op,
+          math::Log2Op, math::LogOp, math::PowFOp, math::SinOp, math::SinhOp,
+          math::TanOp>(op))
+    return false;
   return isa<arith::RemFOp>(op) ||
          (isa<math::MathDialect>(op->getDialect()) &&
           !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
@@ -225,6 +233,13 @@ static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
   Type type = op->getOperand(0).getType();
   if (type.isF64())
     return orNothing(expandF64(b, op));
+  if (arithmetic.hasLibrary && isa<math::CbrtOp>(op)) {
+    // One step of Newton's method makes up for the rounded exponent.
+    Expr x = b(op->getOperand(0));
+    Expr root = b.emit<math::PowFOp>(x.abs(), b.constant(type, 1.0 / 3));
+    Expr better = root + (x.abs() / (root * root) - root) / 3;
+    return {b.emit<math::CopySignOp>(better.isNaN().select(root, better), x)};
+  }
   // The other functions go on to f64, and are refused there.
   if (type.isF32() && !arithmetic.hasF64 &&
       isa<math::LogOp, math::Log2Op, math::Log10Op, math::Exp2Op, math::PowFOp>(
@@ -242,8 +257,8 @@ static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
 
 static bool needsExpansion(Operation *op, Arithmetic arithmetic) {
   return op->getDialect() &&
-         (computesOnLacking(op, arithmetic) || isLibraryFunction(op) ||
-          isa<complex::BitcastOp>(op));
+         (computesOnLacking(op, arithmetic) ||
+          isLibraryFunction(op, arithmetic) || isa<complex::BitcastOp>(op));
 }
 
 namespace {
@@ -300,9 +315,16 @@ static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
   RewritePatternSet patterns(root->getContext());
   patterns.add<ExpandPattern>(root->getContext(), arithmetic);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf", "exp2"});
-  populateMathPolynomialApproximationPatterns(
-      patterns, [](StringRef name) { return name != "math.rsqrt"; });
+  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
+  if (!arithmetic.hasLibrary)
+    math::populateExpansionPatterns(patterns, {"exp2"});
+  populateMathPolynomialApproximationPatterns(patterns, [&](StringRef name) {
+    return llvm::is_contained({"math.acos", "math.asin", "math.erf",
+                               "math.erfc", "math.exp", "math.expm1",
+                               "math.log1p", "math.tanh"},
+                              name) ||
+           (!arithmetic.hasLibrary && name != "math.rsqrt");
+  });
 
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {
@@ -318,8 +340,9 @@ static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
 
 LogicalResult atomicx::expandMath(Operation *root) {
   const Target *target = Target::around(root);
-  bool hasAll = !target || !target->isSPIRV();
-  Arithmetic arithmetic = {hasAll, hasAll || (target->group & feature::f64)};
+  bool hasAll = !target || !target->isFlattened();
+  Arithmetic arithmetic = {hasAll, hasAll || target->has(feature::f64),
+                           !hasAll && !target->isSPIRV()};
   if (failed(expandComplex(root)) || failed(expandReal(root, arithmetic)))
     return failure();
   bool isComplete = true;
