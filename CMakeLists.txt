@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
+
+# pip has no preset, and this is the compiler that the build is fastest with.
+if(SKBUILD AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_C_COMPILER NAMES clang-22 cc)
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+endif()
 project(AtomicX VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -9,8 +15,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(ATOMICX_INCLUDE_TESTS "Configure the test suite" ON)
+option(ATOMICX_ENABLE_PYTHON "Build the Python package" OFF)
+option(ATOMICX_SELF_CONTAINED "Put all of LLVM that it needs into that package" OFF)
 
-find_package(MLIR 22.1 REQUIRED CONFIG)
+find_package(MLIR 22.1 REQUIRED CONFIG PATHS /usr/lib/llvm-22/lib/cmake/mlir)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 
@@ -29,8 +37,11 @@ include_directories(SYSTEM
 add_subdirectory(include/atomicx)
 add_subdirectory(lib)
 add_subdirectory(tools)
-add_subdirectory(benchmark/host)
-add_subdirectory(benchmark/vulkan)
+if(ATOMICX_ENABLE_PYTHON)
+  add_subdirectory(python)
+endif()
 if(ATOMICX_INCLUDE_TESTS)
+  add_subdirectory(benchmark/host)
+  add_subdirectory(benchmark/vulkan)
   add_subdirectory(test)
 endif()

@@ -16,15 +16,3 @@ function(add_atomicx_library name)
   target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} AtomicXUpstream)
   atomicx_configure_target(${name})
 endfunction()
-
-# add_atomicx_tool(<name> <source>... LINK_LIBS <library>...)
-function(add_atomicx_tool name)
-  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
-  # Compiled like a library, so that the same precompiled header fits.
-  add_library(${name}.objects OBJECT ${ARG_UNPARSED_ARGUMENTS})
-  atomicx_configure_target(${name}.objects)
-  target_link_libraries(${name}.objects PUBLIC ${ARG_LINK_LIBS})
-
-  add_executable(${name})
-  target_link_libraries(${name} PRIVATE ${name}.objects)
-endfunction()

@@ -61,6 +61,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Math/NarrowFloats.cpp
   Transforms/Math/Trigonometry.cpp
   Transforms/Memory.cpp
+  Transforms/RuntimeChecks.cpp
   Transforms/Strategy.cpp
   LINK_LIBS AtomicXTarget
 )
@@ -112,9 +113,13 @@ add_atomicx_library(AtomicXPipelines
   Pipelines/Metal/TargetAttr.cpp
   Pipelines/Pipeline.cpp
   Pipelines/Registration.cpp
+  Pipelines/Source.cpp
   Pipelines/SPIRVBinary.cpp
   LINK_LIBS AtomicXToAIR AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL AtomicXToSPIRV
 )
+
+set_property(SOURCE Pipelines/ExternalTool.cpp PROPERTY COMPILE_DEFINITIONS
+  ATOMICX_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 find_package(Threads REQUIRED)
 add_library(AtomicXHostLaunch STATIC Runtime/HostLaunch.c)
@@ -122,11 +127,13 @@ target_link_libraries(AtomicXHostLaunch PUBLIC Threads::Threads)
 
 add_atomicx_library(AtomicXRuntime
   Runtime/Arguments.cpp
+  Runtime/Array.cpp
   Runtime/GPUs.cpp
   Runtime/Host.cpp
   Runtime/Launch.cpp
-  Runtime/Npy.cpp
   Runtime/OpenCL.cpp
+  Runtime/Program.cpp
+  Runtime/Signature.cpp
   Runtime/Simulator/AIR.cpp
   Runtime/Simulator/AMDGPU.cpp
   Runtime/Simulator/Atomics.cpp
@@ -146,3 +153,19 @@ find_path(ATOMICX_VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
 find_path(ATOMICX_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 target_include_directories(AtomicXRuntime SYSTEM PRIVATE ${Boost_INCLUDE_DIRS}
   ${ATOMICX_OPENCL_INCLUDE_DIR} ${ATOMICX_VULKAN_INCLUDE_DIR})
+
+add_atomicx_library(AtomicXCAPI
+  CAPI/Dialect.cpp
+  CAPI/Program.cpp
+  CAPI/Recovery.cpp
+  LINK_LIBS AtomicXRuntime
+)
+
+add_atomicx_library(AtomicXTools
+  Tools/Compile.cpp
+  Tools/Driver.cpp
+  Tools/Npy.cpp
+  Tools/Opt.cpp
+  Tools/Run.cpp
+  LINK_LIBS AtomicXRuntime
+)

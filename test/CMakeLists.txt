@@ -1,4 +1,4 @@
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(ATOMICX_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
@@ -13,3 +13,7 @@ add_custom_target(check-atomicx
   COMMAND ${ATOMICX_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS atomicx-compile atomicx-opt atomicx-run MockGPU
   USES_TERMINAL)
+if(ATOMICX_ENABLE_PYTHON)
+  add_dependencies(check-atomicx AtomicXPythonStubs atomicx-compile.packaged
+    atomicx-opt.packaged atomicx-run.packaged)
+endif()

@@ -25,10 +25,12 @@ folders = [
     os.environ["PATH"],
 ]
 path = os.pathsep.join(map(str, folders))
-config.environment |= {"PATH": path, "PYTHONPATH": f"{source}{os.pathsep}{source.parent}"}
+packages = [source, source.parent, build / "python_packages"]
+config.environment |= {"PATH": path, "PYTHONPATH": os.pathsep.join(map(str, packages))}
 config.substitutions += [
     ("%python", shlex.quote(config.python)),
     ("%{llvm-tools}", shlex.quote(config.llvm_tools)),
+    ("%build", shlex.quote(str(build))),
     ("%root", shlex.quote(str(source.parent))),
     ("%mlir-includes", shlex.join(f"-I{folder}" for folder in config.mlir_includes)),
     ("%with-mock-gpu", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test/mock'))}"),
@@ -47,6 +49,7 @@ require("ptxas", shutil.which("ptxas", path=path), "pip install nvidia-cuda-nvcc
 require("nvdisasm", shutil.which("nvdisasm", path=path), "pip install nvidia-cuda-nvdisasm")
 require("clang", shutil.which("clang", path=path), "apt install clang-22")
 require("llvm-14", shutil.which("llvm-as-14"), "apt install llvm-14")
+require("python-package", packages[-1].exists(), "configure with -DATOMICX_ENABLE_PYTHON=ON")
 cross = shutil.which("qemu-aarch64") and Path("/usr/aarch64-linux-gnu/lib/libc.a").exists()
 require("qemu", cross, "apt install qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross")
 imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)

@@ -1,23 +1,17 @@
-add_atomicx_library(AtomicXDriver Driver.cpp LINK_LIBS AtomicXPipelines)
-
-add_atomicx_tool(atomicx-opt atomicx-opt.cpp LINK_LIBS AtomicXPipelines)
-add_atomicx_tool(atomicx-compile atomicx-compile.cpp LINK_LIBS AtomicXDriver)
-add_atomicx_tool(atomicx-run atomicx-run.cpp
-  LINK_LIBS AtomicXDriver AtomicXRuntime)
+foreach(tool IN ITEMS atomicx-compile atomicx-opt atomicx-run)
+  add_executable(${tool} ${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE AtomicXTools)
+endforeach()
 
 # The tools look beside themselves first, so no PATH needs setting.
 find_program(ATOMICX_PTXAS ptxas DOC "NVIDIA's assembler")
-find_program(ATOMICX_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} DOC "The linker of an hsaco")
-file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-foreach(program IN ITEMS "${ATOMICX_PTXAS}" "${ATOMICX_LLD}")
-  if(program)
-    cmake_path(GET program FILENAME name)
-    file(CREATE_LINK ${program} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} SYMBOLIC)
-  endif()
-endforeach()
+if(ATOMICX_PTXAS)
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${ATOMICX_PTXAS} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ptxas SYMBOLIC)
+endif()
 
 # A runner for machines without LLVM, which scripts/bundle takes along.
-add_executable(atomicx-run-static EXCLUDE_FROM_ALL)
-target_link_libraries(atomicx-run-static PRIVATE atomicx-run.objects)
+add_executable(atomicx-run-static EXCLUDE_FROM_ALL atomicx-run.cpp)
+target_link_libraries(atomicx-run-static PRIVATE AtomicXTools)
 target_link_options(atomicx-run-static PRIVATE -s LINKER:--gc-sections)
 set_target_properties(atomicx-run-static PROPERTIES ATOMICX_STATIC ON)

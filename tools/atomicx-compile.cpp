@@ -1,73 +1,9 @@
-//===- atomicx-compile.cpp - Compile kernels for a chip -------------------===//
+//===- atomicx-compile.cpp - The program around CompileMain ---------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver.h"
+#include "atomicx-c/Tools.h"
 
-#include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
-
-using namespace mlir;
-using namespace mlir::atomicx;
-namespace cl = llvm::cl;
-
-namespace {
-enum class Output : uint8_t { Binary, Assembly, LLVM };
-} // namespace
-
-static cl::opt<std::string> outputPath("o", cl::value_desc("file"),
-                                       cl::desc("The output file"),
-                                       cl::init("-"),
-                                       cl::cat(getToolCategory()));
-static cl::opt<Output>
-    output("emit", cl::desc("What to write"), cl::init(Output::Binary),
-           cl::values(clEnumValN(Output::Binary, "binary",
-                                 "What the device loads (default)"),
-                      clEnumValN(Output::Assembly, "asm", "The same as text"),
-                      clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
-           cl::cat(getToolCategory()));
-static cl::opt<bool> lineInfo("line-info",
-                              cl::desc("Keep source locations in the output"),
-                              cl::cat(getToolCategory()));
-
-static cl::list<int32_t>
-    blockSize("block", cl::CommaSeparated, cl::value_desc("X[,Y,Z]"),
-              cl::desc("The size of a block, for kernels that state none"),
-              cl::cat(getToolCategory()));
-
-static llvm::Expected<std::string> emit(const CompiledModule &compiled) {
-  if (output == Output::Binary)
-    return compiled.emitBinary();
-  if (output == Output::Assembly)
-    return compiled.emitAssembly();
-  llvm::Expected<const llvm::Module &> module = compiled.getLLVMModule();
-  if (!module)
-    return module.takeError();
-  std::string text;
-  llvm::raw_string_ostream(text) << *module;
-  return text;
-}
-
-static LogicalResult compile(ModuleOp module, PipelineOptions options) {
-  if (output == Output::Binary && outputPath == "-" &&
-      llvm::sys::Process::StandardOutIsDisplayed())
-    return report(llvm::createStringError(
-        "not writing a binary to a terminal; pass -o FILE or --emit=asm"));
-
-  options.lineInfo = lineInfo;
-  options.blockSize.assign(blockSize.begin(), blockSize.end());
-  FailureOr<CompiledModule> compiled = CompiledModule::compile(module, options);
-  if (failed(compiled))
-    return failure();
-  llvm::Expected<std::string> contents = emit(*compiled);
-  if (!contents)
-    return report(contents.takeError());
-  return report(writeFiles({{outputPath, std::move(*contents)}}));
-}
-
-int main(int argc, char **argv) {
-  return runTool(argc, argv, "Compiles kernels, or host functions\n", compile);
-}
+int main(int argc, char **argv) { return atomicxCompileMain(argc, argv); }

@@ -1,23 +1,9 @@
-//===- atomicx-opt.cpp - Run passes, as mlir-opt does ---------------------===//
+//===- atomicx-opt.cpp - The program around OptMain -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx/Pipelines/Pipeline.h"
+#include "atomicx-c/Tools.h"
 
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/InitAllPasses.h"
-#include "mlir/Tools/mlir-opt/MlirOptMain.h"
-
-int main(int argc, char **argv) {
-  mlir::DialectRegistry registry;
-  mlir::registerAllDialects(registry);
-  mlir::registerAllExtensions(registry);
-  mlir::registerAllPasses();
-  mlir::atomicx::registerDialects(registry);
-  mlir::atomicx::registerPasses();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "atomicx optimizer driver\n", registry));
-}
+int main(int argc, char **argv) { return atomicxOptMain(argc, argv); }

@@ -1,1 +1,3 @@
-add_atomicx_tool(vulkan-dispatch dispatch.cpp LINK_LIBS AtomicXRuntime)
+add_executable(vulkan-dispatch dispatch.cpp)
+target_link_libraries(vulkan-dispatch PRIVATE AtomicXRuntime)
+add_dependencies(vulkan-dispatch AtomicXIncGen)

@@ -36,10 +36,10 @@ int main(int argc, char **argv) {
   for (const char *path : llvm::ArrayRef(argv + 5, argv + argc))
     launch.buffers.push_back({path, read(path)});
 
-  // The first run compiles.
+  auto kernel = check(device.load(read(argv[1]), launch));
   Launch warmUp = launch;
-  check(device.run(read(argv[1]), warmUp));
-  llvm::outs() << check(device.run(read(argv[1]), launch)) << "\n";
+  check(kernel->run(warmUp));
+  llvm::outs() << check(kernel->time(launch)) << "\n";
   check(llvm::writeToOutput(argv[5], [&](llvm::raw_ostream &file) {
     file << launch.buffers.front().bytes;
     return llvm::Error::success();

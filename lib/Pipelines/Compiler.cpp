@@ -107,8 +107,8 @@ CompiledModule::CompiledModule(const Target &target)
 CompiledModule::CompiledModule(CompiledModule &&) noexcept = default;
 CompiledModule::~CompiledModule() = default;
 
-FailureOr<CompiledModule>
-CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
+FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
+                                             const PipelineOptions &options) {
   FailureOr<Operation *> unit = findUnit(module, options.target);
   if (failed(unit))
     return failure();
@@ -128,9 +128,19 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
 
   PassManager passes(module.getContext());
   buildPipeline(passes, options);
-  if (failed(applyPassManagerCLOptions(passes)) || failed(passes.run(module)))
+  // This fails where no tool has registered the options.
+  std::ignore = applyPassManagerCLOptions(passes);
+  if (failed(passes.run(module)))
     return failure();
 
+  return unit;
+}
+
+FailureOr<CompiledModule>
+CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
+  FailureOr<Operation *> unit = lower(module, options);
+  if (failed(unit))
+    return failure();
   return translate(*unit, options.target);
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExternalTool.h"
+#include "atomicx/Pipelines/Compiler.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -16,6 +17,17 @@
 using namespace llvm;
 using mlir::atomicx::ExternalTool;
 
+static std::vector<std::string> &getToolDirectories() {
+  static std::vector<std::string> directories = {
+      sys::path::parent_path(sys::fs::getMainExecutable(nullptr, nullptr))
+          .str()};
+  return directories;
+}
+
+void mlir::atomicx::addToolDirectory(StringRef path) {
+  getToolDirectories().push_back(path.str());
+}
+
 static Expected<std::string> findProgram(const ExternalTool &tool) {
   if (std::optional<std::string> path = sys::Process::GetEnv(tool.variable)) {
     if (sys::fs::can_execute(*path))
@@ -23,12 +35,13 @@ static Expected<std::string> findProgram(const ExternalTool &tool) {
     return createStringError(tool.variable + " names '" + *path +
                              "', which is not a program");
   }
-  std::string self = sys::fs::getMainExecutable(nullptr, nullptr);
-  if (auto path =
-          sys::findProgramByName(tool.name, sys::path::parent_path(self)))
-    return *path;
-  if (auto path = sys::findProgramByName(tool.name))
-    return *path;
+  // An empty list stands for the PATH.
+  for (const SmallVector<StringRef> &directories :
+       {to_vector_of<StringRef>(getToolDirectories()),
+        {ATOMICX_LLVM_TOOLS},
+        {}})
+    if (auto path = sys::findProgramByName(tool.name, directories))
+      return *path;
   return createStringError("cannot find " + tool.name + " on the PATH or in " +
                            tool.variable + "; " + tool.advice);
 }

@@ -59,6 +59,9 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
     passes.addPass(
         createAtomicXCombine({host, options.explain, options.workgroupBudget}));
   }
+  // Any earlier, and the assertions would keep everything from combining.
+  if (options.insertChecks)
+    passes.addPass(createAtomicXInsertChecks());
   passes.addPass(createAtomicXLegalize({host, options.explain}));
   passes.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));

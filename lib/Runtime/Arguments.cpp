@@ -4,11 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx/Runtime/Arguments.h"
+#include "Arguments.h"
 
 #include "atomicx/Target/Target.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -50,7 +51,8 @@ static llvm::Expected<APInt> parseNumber(StringRef text, Type type) {
                         type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
   auto floatType = dyn_cast<FloatType>(type);
   if (!floatType)
-    return makeError("'{0}' is not a .npy file", text);
+    return makeError("it needs an array, such as a .npy file, but got '{0}'",
+                     text);
   APFloat value(floatType.getFloatSemantics());
   auto status = value.convertFromString(text, APFloat::rmNearestTiesToEven);
   if (errorToBool(status.takeError()))
@@ -60,36 +62,41 @@ static llvm::Expected<APInt> parseNumber(StringRef text, Type type) {
   return value.bitcastToAPInt();
 }
 
+static DType::Code getCode(Type type) {
+  if (type.isIntOrIndex())
+    return type.isInteger(1) ? DType::Bool : DType::Int;
+  return TypeSwitch<Type, DType::Code>(type)
+      .Case([](BFloat16Type) { return DType::BFloat; })
+      .Case([](ComplexType) { return DType::Complex; })
+      .Case([](Float8E4M3FNType) { return DType::Float8E4M3FN; })
+      .Case([](Float8E5M2Type) { return DType::Float8E5M2; })
+      .Default(DType::Float);
+}
+
 /// Checks that `array` holds values of `type`, which is not a vector.
-static llvm::Error checkElements(const NpyArray &array, Type type) {
-  int64_t bits = getByteSize(type) * 8;
-  StringRef kinds = "uV";
-  std::string wanted = llvm::formatv("the bits as uint{0}", bits);
-  if (type.isInteger(1)) {
-    kinds = "b";
-    wanted = "bool";
-  } else if (type.isIntOrIndex()) {
-    kinds = "iu";
-    wanted = llvm::formatv("int{0} or uint{0}", bits);
-  } else if (isa<Float16Type, Float32Type, Float64Type>(type)) {
-    kinds = "f";
-    wanted = llvm::formatv("float{0}", bits);
-  } else if (isa<ComplexType>(type) && bits >= 64) {
-    kinds = "c";
-    wanted = llvm::formatv("complex{0}", bits);
-  } else if (isa<Float8E5M2Type>(type)) {
-    // This is the one type that ml_dtypes saves as a float.
-    kinds = "uVf";
-  }
-  if (kinds.contains(array.getKind()) && array.getItemSize() * 8 == bits)
+static llvm::Error checkElements(const Array &array, Type type) {
+  DType own = {getCode(type), getByteSize(type)};
+  DType bits = {DType::UInt, own.size};
+  bool isInNumPy = own.code == DType::Complex
+                       ? own.size >= 8
+                       : llvm::is_contained(
+                             {DType::Bool, DType::Int, DType::Float}, own.code);
+  if (array.type == own ||
+      (array.type == bits && (own.code == DType::Int || !isInNumPy)) ||
+      (array.type == DType{DType::Opaque, own.size} && !isInNumPy))
     return llvm::Error::success();
+  std::string wanted = own.getName();
+  if (!isInNumPy)
+    wanted = "the bits as " + bits.getName() + ", or " + wanted;
+  else if (own.code == DType::Int)
+    wanted += " or " + bits.getName();
   return makeError("the array holds {0}, but {1} needs {2}",
-                   array.getTypeName(), type, wanted);
+                   array.type.getName(), type, wanted);
 }
 
 /// Checks `array` against a memref's shape and element type. The lanes of a
 /// vector are one more dimension.
-static llvm::Error checkArray(const NpyArray &array, ArrayRef<int64_t> sizes,
+static llvm::Error checkArray(const Array &array, ArrayRef<int64_t> sizes,
                               Type element) {
   auto vector = dyn_cast<VectorType>(element);
   if (!isValueType(element) ||
@@ -102,7 +109,7 @@ static llvm::Error checkArray(const NpyArray &array, ArrayRef<int64_t> sizes,
   SmallVector<int64_t> shape(sizes);
   if (vector)
     shape.push_back(vector.getNumElements());
-  if (succeeded(verifyCompatibleShape(array.getShape(), shape)))
+  if (succeeded(verifyCompatibleShape(ArrayRef(array.shape), shape)))
     return llvm::Error::success();
   auto print = [](ArrayRef<int64_t> dims) {
     return llvm::join(llvm::map_range(dims,
@@ -114,62 +121,14 @@ static llvm::Error checkArray(const NpyArray &array, ArrayRef<int64_t> sizes,
                       ", ");
   };
   return makeError("the array has shape ({0}), but needs ({1})",
-                   print(array.getShape()), print(shape));
+                   print(ArrayRef(array.shape)), print(shape));
 }
 
-static SmallVector<int64_t> getDenseStrides(ArrayRef<int64_t> shape) {
-  SmallVector<int64_t> strides(shape.size(), 1);
-  for (size_t dim = shape.size(); dim > 1; --dim)
-    strides[dim - 2] = strides[dim - 1] * shape[dim - 1];
-  return strides;
-}
-
-namespace {
-class Binder {
-public:
-  explicit Binder(Launch &launch) : launch(launch) {}
-
-  llvm::Error bind(unsigned argument, Type type, StringRef text);
-
-  std::vector<BoundArray> arrays;
-
-private:
-  llvm::Error bindMemRef(unsigned argument, MemRefType type, NpyArray array);
-  void addBuffer(BoundArray bound, int64_t size);
-  void addValue(std::string bytes) {
-    launch.parameters.push_back({std::move(bytes), std::nullopt});
-  }
-
-  Launch &launch;
-};
-} // namespace
-
-void Binder::addBuffer(BoundArray bound, int64_t size) {
-  std::string bytes(size, 0);
-  bound.array.copyTo(bytes.data() + bound.byteOffset, bound.strides);
-  bound.buffer = launch.buffers.size();
-  launch.buffers.push_back(
-      {"argument " + std::to_string(bound.argument), std::move(bytes)});
-  launch.parameters.push_back({"", bound.buffer});
-  arrays.push_back(std::move(bound));
-}
-
-llvm::Error Binder::bindMemRef(unsigned argument, MemRefType type,
-                               NpyArray array) {
-  if (llvm::Error error =
-          checkArray(array, type.getShape(), type.getElementType()))
-    return error;
-  SmallVector<int64_t> sizes(array.getShape().take_front(type.getRank()));
-  SmallVector<int64_t> strides;
-  int64_t offset = 0;
-  if (failed(type.getStridesAndOffset(strides, offset)))
-    return makeError("the layout is not strided");
-
-  // What the type leaves open is chosen to leave no gaps. `span` is the number
-  // of places from the first element to the last.
-  constexpr uint64_t maxBytes = uint64_t(1) << 34;
-  offset = ShapedType::isDynamic(offset) ? 0 : offset;
-  auto dims = llvm::to_vector(llvm::seq(type.getRank()));
+/// Fills in what a type leaves open so as to leave no gaps. Returns the number
+/// of places from the first element to the last.
+static llvm::Expected<uint64_t>
+chooseStrides(ArrayRef<int64_t> sizes, MutableArrayRef<int64_t> strides) {
+  auto dims = llvm::to_vector(llvm::seq(int64_t(sizes.size())));
   llvm::sort(dims, [&](int64_t lhs, int64_t rhs) {
     return std::pair(uint64_t(strides[lhs]), -lhs) <
            std::pair(uint64_t(strides[rhs]), -rhs);
@@ -184,119 +143,284 @@ llvm::Error Binder::bindMemRef(unsigned argument, MemRefType type,
       span = llvm::SaturatingMultiplyAdd<uint64_t>(sizes[dim] - 1, strides[dim],
                                                    span);
   }
-  int64_t elementSize = getByteSize(type.getElementType());
-  uint64_t size = llvm::SaturatingMultiply<uint64_t>(
-      llvm::SaturatingAdd<uint64_t>(offset,
-                                    llvm::is_contained(sizes, 0) ? 0 : span),
-      elementSize);
-  if (size > maxBytes)
-    return makeError("the layout spans more than {0} bytes", maxBytes);
-
-  SmallVector<int64_t> itemStrides = strides;
-  if (auto vector = dyn_cast<VectorType>(type.getElementType())) {
-    for (int64_t &stride : itemStrides)
-      stride *= vector.getNumElements();
-    itemStrides.push_back(1);
-  }
-  addBuffer({argument, std::move(array), 0, offset * elementSize, itemStrides},
-            int64_t(size));
-
-  // The rest of upstream's memref descriptor.
-  launch.parameters.push_back(launch.parameters.back());
-  addValue(toBytes(APInt(64, offset)));
-  for (int64_t number : llvm::concat<int64_t>(sizes, strides))
-    addValue(toBytes(APInt(64, number)));
-  return llvm::Error::success();
+  return llvm::is_contained(sizes, 0) ? 0 : span;
 }
 
-llvm::Error Binder::bind(unsigned argument, Type type, StringRef text) {
-  if (!isa<MemRefType, LLVM::LLVMPointerType>(type) &&
-      !text.ends_with(".npy")) {
-    llvm::Expected<APInt> bits = parseNumber(text, type);
-    if (bits)
-      addValue(toBytes(*bits));
-    return bits.takeError();
+/// The strides of `array` in elements of `lanes`, if they are the `stated`
+/// ones.
+static std::optional<SmallVector<int64_t>>
+matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes,
+             bool isDense) {
+  if (lanes > 1 && array.strides.back() != 1)
+    return std::nullopt;
+  SmallVector<int64_t> dense = array.getDenseStrides();
+  SmallVector<int64_t> strides;
+  for (auto [own, size, packed, wanted] :
+       llvm::zip(array.strides, array.shape, dense, stated)) {
+    int64_t needed = isDense ? packed / lanes : wanted;
+    // The stride of a single element is never used.
+    bool isFree = size <= 1 || array.isEmpty();
+    if (!isFree && (own < 0 || own % lanes != 0 ||
+                    (ShapedType::isStatic(needed) && needed != own / lanes)))
+      return std::nullopt;
+    strides.push_back(ShapedType::isStatic(needed) ? needed
+                                                   : std::abs(own) / lanes);
+  }
+  return strides;
+}
+
+namespace {
+class Binder {
+public:
+  Binder(Launch &launch, std::optional<Array::Place> direct)
+      : launch(launch), direct(direct) {}
+
+  /// Returns whether the kernel gets a copy.
+  llvm::Expected<bool> bind(unsigned index, const Formal &formal,
+                            const Argument &argument);
+
+  SmallVector<Staged, 0> staged;
+
+private:
+  llvm::Error bindText(Type type, StringRef text);
+  llvm::Error checkPlace(const Formal &formal, const Array &array);
+  llvm::Error bindMemRef(unsigned index, const Formal &formal,
+                         const Array &array);
+  llvm::Error checkMayCopy(const Formal &formal, const Array &array) const;
+  void stage(unsigned index, const Formal &formal, const Array &array,
+             int64_t size, int64_t offset, ArrayRef<int64_t> strides);
+  void addValue(std::string bytes) {
+    launch.parameters.push_back({std::move(bytes), std::nullopt});
+  }
+  void addWord(int64_t word) {
+    addValue(std::string(reinterpret_cast<const char *>(&word), sizeof(word)));
   }
 
-  llvm::Expected<NpyArray> array = NpyArray::read(text);
-  if (!array)
-    return array.takeError();
-  if (auto memref = dyn_cast<MemRefType>(type))
-    return bindMemRef(argument, memref, std::move(*array));
+  Launch &launch;
+  std::optional<Array::Place> direct;
+  bool hasDevice = false;
+};
+} // namespace
 
-  SmallVector<int64_t> strides = getDenseStrides(array->getShape());
-  int64_t size = llvm::product_of(array->getShape()) * array->getItemSize();
-  if (isa<LLVM::LLVMPointerType>(type)) {
-    addBuffer({argument, std::move(*array), 0, 0, strides}, size);
-    return llvm::Error::success();
+llvm::Error Binder::bindText(Type type, StringRef text) {
+  SmallVector<StringRef> parts = {text};
+  if (isa<ComplexType, VectorType>(type)) {
+    parts = llvm::to_vector(llvm::split(text, ','));
+    int64_t count = isa<ComplexType>(type) ? 2 : getLaneCount(type);
+    if (parts.size() == 1 && isa<ComplexType>(type))
+      parts.push_back("0");
+    if (!isValueType(type) || getScalarType(type).isInteger(1) ||
+        int64_t(parts.size()) != count)
+      return makeError("it needs {0} numbers, or an array", count);
+    type = getScalarType(type);
   }
-  if (llvm::Error error = checkArray(*array, {}, type))
-    return error;
-  std::string bytes(size, 0);
-  array->copyTo(bytes.data(), strides);
+  std::string bytes;
+  for (StringRef part : parts) {
+    llvm::Expected<APInt> bits = parseNumber(part, type);
+    if (!bits)
+      return bits.takeError();
+    bytes += toBytes(*bits);
+  }
   addValue(std::move(bytes));
   return llvm::Error::success();
 }
 
-void BoundArray::readBack(const Launch &launch) {
-  array.copyFrom(launch.buffers[buffer].bytes.data() + byteOffset, strides);
+static bool isOnGPU(const Array &array) {
+  return array.place == Array::Place::CUDA || array.place == Array::Place::ROCm;
 }
 
-/// Finds the kernel called `name`, or the only one if `name` is empty.
-static llvm::Expected<FunctionOpInterface> findKernel(Operation *unit,
-                                                      StringRef name) {
-  SmallVector<FunctionOpInterface> kernels = llvm::filter_to_vector(
-      unit->getRegion(0).getOps<FunctionOpInterface>(), isEntryPoint);
-  SmallVector<StringRef> names;
-  for (FunctionOpInterface kernel : kernels) {
-    if (kernel.getName() == name || (name.empty() && kernels.size() == 1))
-      return kernel;
-    names.push_back(kernel.getName());
+llvm::Error Binder::checkPlace(const Formal &formal, const Array &array) {
+  if (formal.isWritten && array.isReadOnly)
+    return makeError("the kernel writes it, but the array is read-only");
+  if (formal.isWritten && array.overlapsItself())
+    return makeError("the kernel writes it, but the array's elements overlap");
+  if (isOnGPU(array) && array.place != direct)
+    return makeError(
+        "the array is on a {0} device, where this launch does not run",
+        array.place == Array::Place::CUDA ? "CUDA" : "ROCm");
+  if (isOnGPU(array)) {
+    if (std::exchange(hasDevice, true) && launch.device != array.device)
+      return makeError(
+          "the array is on device {0}, but an earlier one is on device {1}",
+          array.device, launch.device);
+    launch.device = array.device;
   }
-  if (names.empty())
-    return makeError("the module has no kernel");
-  if (name.empty())
-    return makeError("pass --kernel with one of {0}", llvm::join(names, ", "));
-  return makeError("there is no kernel '{0}'; the kernels are {1}", name,
-                   llvm::join(names, ", "));
+  int64_t alignment = formal.alignment;
+  if (auto memref = dyn_cast<MemRefType>(formal.type)) {
+    Type element = memref.getElementType();
+    alignment = std::max(alignment, getByteSize(isa<ComplexType>(element)
+                                                    ? getScalarType(element)
+                                                    : element));
+  }
+  if (array.place != Array::Place::File && !array.isEmpty() &&
+      reinterpret_cast<uint64_t>(array.data) % alignment != 0)
+    return makeError(
+        "the kernel needs it aligned to {0} bytes, but the array is at {1}",
+        alignment, static_cast<void *>(array.data));
+  return llvm::Error::success();
 }
 
-static llvm::Error checkKnownSize(std::optional<ArrayRef<int32_t>> known,
-                                  const Dim3 &size, StringRef what) {
-  if (!known || llvm::equal(*known, size, [](int64_t lhs, int64_t rhs) {
-        return lhs == rhs;
-      }))
+/// Updates of a copy would not be atomic with those of other launches.
+llvm::Error Binder::checkMayCopy(const Formal &formal,
+                                 const Array &array) const {
+  if (array.place != direct || (!formal.isWritten && !isOnGPU(array)))
     return llvm::Error::success();
-  return makeError("the kernel's known_{0}_size needs --{0}={1:$[,]}", what,
-                   llvm::make_range(known->begin(), known->end()));
+  return makeError(
+      "the array has strides ({0}), which the type does not allow; make it "
+      "contiguous, or give the memref a layout such as strided<[?]>",
+      llvm::iterator_range(array.strides));
 }
 
-llvm::Expected<std::vector<BoundArray>>
-atomicx::bindArguments(Operation *unit, ArrayRef<std::string> arguments,
-                       Launch &launch) {
-  llvm::Expected<FunctionOpInterface> kernel = findKernel(unit, launch.kernel);
-  if (!kernel)
-    return kernel.takeError();
-  launch.kernel = kernel->getName();
-  if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel->getOperation())) {
-    if (llvm::Error error =
-            checkKnownSize(function.getKnownBlockSize(), launch.block, "block"))
+void Binder::stage(unsigned index, const Formal &formal, const Array &array,
+                   int64_t size, int64_t offset, ArrayRef<int64_t> strides) {
+  std::string bytes(size, 0);
+  array.copyTo(array.movedTo(bytes.data() + offset, strides));
+  if (formal.isWritten)
+    staged.push_back(
+        {&array, launch.buffers.size(), offset, SmallVector<int64_t>(strides)});
+  launch.parameters.push_back({"", launch.buffers.size()});
+  launch.buffers.push_back(
+      {"argument " + std::to_string(index), std::move(bytes)});
+}
+
+llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
+                               const Array &array) {
+  auto type = cast<MemRefType>(formal.type);
+  ArrayRef<int64_t> sizes = ArrayRef(array.shape).take_front(type.getRank());
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  bool isDense = type.getLayout().isIdentity();
+  // Asking an identity layout for its strides would make affine expressions.
+  if (isDense)
+    strides.resize(sizes.size(), ShapedType::kDynamic);
+  else if (failed(type.getStridesAndOffset(strides, offset)))
+    return makeError("the layout is not strided");
+  offset = ShapedType::isDynamic(offset) ? 0 : offset;
+  int64_t elementSize = getByteSize(type.getElementType());
+  int64_t lanes = getLaneCount(type.getElementType());
+
+  if (auto own = matchStrides(array, strides, lanes, isDense);
+      own && array.place == direct) {
+    strides = *own;
+    addWord(reinterpret_cast<int64_t>(array.data) - offset * elementSize);
+  } else {
+    if (llvm::Error error = checkMayCopy(formal, array))
       return error;
-    if (llvm::Error error =
-            checkKnownSize(function.getKnownGridSize(), launch.grid, "grid"))
-      return error;
+    llvm::Expected<uint64_t> span = chooseStrides(sizes, strides);
+    if (!span)
+      return span.takeError();
+    constexpr uint64_t maxBytes = uint64_t(1) << 34;
+    auto size = llvm::SaturatingMultiply<uint64_t>(
+        llvm::SaturatingAdd<uint64_t>(offset, *span), elementSize);
+    if (size > maxBytes)
+      return makeError("the layout spans more than {0} bytes", maxBytes);
+    SmallVector<int64_t> itemStrides = strides;
+    for (int64_t &stride : itemStrides)
+      stride *= lanes;
+    itemStrides.resize(array.shape.size(), 1);
+    stage(index, formal, array, int64_t(size), offset * elementSize,
+          itemStrides);
   }
 
-  ArrayRef<Type> types = kernel->getArgumentTypes();
-  if (types.size() != arguments.size())
+  // The rest of upstream's memref descriptor.
+  launch.parameters.push_back(launch.parameters.back());
+  addWord(offset);
+  for (int64_t number : llvm::concat<const int64_t>(sizes, strides))
+    addWord(number);
+  return llvm::Error::success();
+}
+
+llvm::Expected<bool> Binder::bind(unsigned index, const Formal &formal,
+                                  const Argument &argument) {
+  const auto *array = std::get_if<Array>(&argument);
+  if (!array) {
+    if (llvm::Error error =
+            bindText(formal.type, std::get<StringRef>(argument)))
+      return error;
+    return false;
+  }
+
+  size_t buffers = launch.buffers.size();
+  auto memref = dyn_cast<MemRefType>(formal.type);
+  bool isPointer = isa<LLVM::LLVMPointerType>(formal.type);
+  if (!isPointer)
+    if (llvm::Error error = memref ? checkArray(*array, memref.getShape(),
+                                                memref.getElementType())
+                                   : checkArray(*array, {}, formal.type))
+      return error;
+  if (llvm::Error error = checkPlace(formal, *array))
+    return error;
+  if (memref) {
+    if (llvm::Error error = bindMemRef(index, formal, *array))
+      return error;
+    return launch.buffers.size() > buffers;
+  }
+
+  SmallVector<int64_t> strides = array->getDenseStrides();
+  int64_t size = llvm::product_of(array->shape) * array->type.size;
+  if (!isPointer) {
+    if (isOnGPU(*array))
+      return makeError("a value must be on the host");
+    std::string bytes(size, 0);
+    array->copyTo(array->movedTo(bytes.data(), strides));
+    addValue(std::move(bytes));
+  } else if (array->place == direct &&
+             matchStrides(*array, strides, 1, /*isDense=*/true)) {
+    addWord(reinterpret_cast<int64_t>(array->data));
+  } else if (llvm::Error error = checkMayCopy(formal, *array)) {
+    return error;
+  } else {
+    stage(index, formal, *array, size, 0, strides);
+  }
+  return launch.buffers.size() > buffers;
+}
+
+/// `isCopied` has an entry for each argument.
+static llvm::Error checkOverlaps(ArrayRef<Formal> formals,
+                                 ArrayRef<Argument> arguments,
+                                 ArrayRef<bool> isCopied) {
+  for (auto [index, formal, argument] : llvm::enumerate(formals, arguments)) {
+    if (!formal.isWritten)
+      continue;
+    const Array &array = std::get<Array>(argument);
+    for (auto [other, otherFormal, otherArgument] :
+         llvm::enumerate(formals, arguments)) {
+      if (other == index ||
+          !isa<MemRefType, LLVM::LLVMPointerType>(otherFormal.type) ||
+          !array.mayOverlap(std::get<Array>(otherArgument)))
+        continue;
+      if (formal.isAccumulated)
+        return makeError("argument {0} is the destination of an accumulate, so "
+                         "it may not overlap argument {1}",
+                         index, other);
+      if (isCopied[index] || isCopied[other])
+        return makeError("argument {0} is written and overlaps argument {1}, "
+                         "but this launch works on copies",
+                         index, other);
+    }
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<SmallVector<Staged, 0>>
+atomicx::bindArguments(const Signature &signature, ArrayRef<Argument> arguments,
+                       std::optional<Array::Place> direct, Launch &launch) {
+  ArrayRef<Formal> formals = signature.formals;
+  if (formals.size() != arguments.size())
     return makeError(
         "kernel '{0}' takes {1} arguments, but got {2}; their types are ({3})",
-        launch.kernel, types.size(), arguments.size(),
-        llvm::iterator_range(types));
-  Binder binder(launch);
-  for (auto [index, type, text] : llvm::enumerate(types, arguments))
-    if (llvm::Error error = binder.bind(index, type, text))
-      return makeError("argument {0} ({1}): {2}", index, type,
+        launch.kernel, formals.size(), arguments.size(),
+        llvm::map_range(formals,
+                        [](const Formal &formal) { return formal.type; }));
+  Binder binder(launch, direct);
+  SmallVector<bool> isCopied(formals.size());
+  launch.parameters.reserve(8 * formals.size());
+  for (auto [index, formal, argument] : llvm::enumerate(formals, arguments))
+    if (llvm::Error error =
+            binder.bind(index, formal, argument).moveInto(isCopied[index]))
+      return makeError("argument {0} ({1}): {2}", index, formal.type,
                        toString(std::move(error)));
-  return std::move(binder.arrays);
+  if (llvm::Error error = checkOverlaps(formals, arguments, isCopied))
+    return error;
+  return std::move(binder.staged);
 }

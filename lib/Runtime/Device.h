@@ -1,4 +1,4 @@
-//===- Device.h - A launcher for each kind of device ------------*- C++ -*-===//
+//===- Device.h - A kernel that is ready to run -----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,10 +11,39 @@
 
 namespace mlir::atomicx {
 
-llvm::Error runOnCuda(const CompiledModule &compiled, Launch &launch);
-llvm::Error runOnHip(const CompiledModule &compiled, Launch &launch);
-llvm::Error runOnHost(const CompiledModule &compiled, Launch &launch);
-llvm::Error runOnOpenCL(StringRef spirv, Launch &launch);
+/// One kernel of a `CompiledModule`, ready to run in the simulator. Its faults
+/// are diagnostics, at source locations if the module has line information.
+class Simulation {
+public:
+  virtual ~Simulation() = default;
+  virtual FailureOr<Statistics> run(Launch &launch,
+                                    const SimulatorOptions &options) = 0;
+};
+
+/// Null after an error. It serves launches with this dynamic workgroup memory.
+std::unique_ptr<Simulation> loadInSimulator(const CompiledModule &compiled,
+                                            const Launch &launch,
+                                            MLIRContext *context);
+
+using LoadResult = llvm::Expected<std::unique_ptr<Launcher>>;
+
+struct HostOptions {
+  /// Whether the threads may run one after another.
+  bool areIndependent;
+  /// Whether a failed assertion ends the launch rather than the process.
+  bool catchesFailures;
+};
+
+/// Loads the kernel of `launch` on its device, of the target's kind.
+LoadResult loadOnDevice(const CompiledModule &compiled, const Launch &launch,
+                        HostOptions hostOptions);
+
+LoadResult loadOnCuda(const CompiledModule &compiled, const Launch &launch);
+LoadResult loadOnHip(const CompiledModule &compiled, const Launch &launch);
+LoadResult loadOnHost(const CompiledModule &compiled, const Launch &launch,
+                      HostOptions options);
+LoadResult loadOnOpenCL(StringRef spirv, const Launch &launch);
+
 /// Those of `feature` that the device has.
 llvm::Expected<unsigned> getOpenCLFeatures();
 

@@ -15,10 +15,14 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 namespace {
+class Driver;
+
 /// The names of the calls that the two have with the same parameters.
 struct Names {
-  const char *load, *unload, *getFunction, *allocate, *free, *upload, *download,
-      *launch, *synchronize;
+  const char *load, *getFunction, *allocate, *free, *upload, *download, *launch,
+      *synchronize;
+  /// Makes a device current, and returns what undoes that.
+  std::function<void()> (*enter)(Driver &, int device);
 };
 
 /// Calls into a library by name. After the first failure it does nothing, so
@@ -60,6 +64,10 @@ public:
   }
 
   const std::string &getProblem() const { return problem; }
+  llvm::Error getError() const {
+    return problem.empty() ? llvm::Error::success()
+                           : llvm::createStringError(problem);
+  }
 
 private:
   StringRef title;
@@ -67,49 +75,93 @@ private:
   llvm::sys::DynamicLibrary library;
   std::string problem;
 };
+
+/// It stays loaded: a stream may still be running it, and unloading would wait
+/// for the whole device.
+struct Kernel : Launcher {
+  Kernel(Driver driver, const Names &names, void *function)
+      : library(std::move(driver)), names(names), function(function) {}
+
+  llvm::Error run(Launch &launch) override;
+
+  const Driver library;
+  Names names;
+  void *function;
+};
 } // namespace
 
-static llvm::Error launchKernel(Driver &driver, const Names &names,
-                                llvm::Expected<std::string> image,
-                                Launch &launch) {
-  if (!image)
-    return image.takeError();
-  void *module = nullptr;
-  void *function = nullptr;
+llvm::Error Kernel::run(Launch &launch) {
+  Driver driver = library;
+  llvm::scope_exit leave(names.enter(driver, launch.device));
   std::vector<uint64_t> addresses(launch.buffers.size());
   llvm::scope_exit release([&] {
     for (uint64_t address : addresses)
       if (address)
         driver.call<int>(names.free, address);
-    if (module)
-      driver.call<int>(names.unload, module);
   });
-  driver(names.load, &module, image->c_str());
-  driver(names.getFunction, &function, module, launch.kernel.c_str());
-
   for (auto [buffer, address] : llvm::zip_equal(launch.buffers, addresses)) {
     size_t size = buffer.bytes.size();
     driver(names.allocate, &address,
            size_t(llvm::alignTo(std::max<size_t>(size, 1), wordSize)));
     driver(names.upload, address, buffer.bytes.data(), size);
   }
+  // The copies are not on the caller's stream.
+  if (!addresses.empty())
+    driver(names.synchronize);
 
   auto [gridX, gridY, gridZ] = launch.grid;
   auto [blockX, blockY, blockZ] = launch.block;
-  void *defaultStream = nullptr;
   void **noExtras = nullptr;
   driver(names.launch, function, gridX, gridY, gridZ, blockX, blockY, blockZ,
-         unsigned(launch.dynamicWorkgroupMemory), defaultStream,
+         unsigned(launch.dynamicWorkgroupMemory), launch.stream,
          launch.getParameterPointers(addresses).data(), noExtras);
-  driver(names.synchronize);
+  if (!addresses.empty())
+    driver(names.synchronize);
   for (auto [buffer, address] : llvm::zip_equal(launch.buffers, addresses))
     driver(names.download, buffer.bytes.data(), address, buffer.bytes.size());
-  if (driver.getProblem().empty())
-    return llvm::Error::success();
-  return llvm::createStringError(driver.getProblem());
+  return driver.getError();
 }
 
-llvm::Error atomicx::runOnCuda(const CompiledModule &compiled, Launch &launch) {
+static LoadResult loadKernel(Driver &driver, const Names &names,
+                             llvm::Expected<std::string> image,
+                             const Launch &launch) {
+  if (!image)
+    return image.takeError();
+  llvm::scope_exit leave(names.enter(driver, launch.device));
+  void *module = nullptr;
+  void *function = nullptr;
+  driver(names.load, &module, image->c_str());
+  driver(names.getFunction, &function, module, launch.kernel.c_str());
+  if (llvm::Error error = driver.getError())
+    return error;
+  return std::make_unique<Kernel>(driver, names, function);
+}
+
+/// The primary context is the one that the frameworks allocate in.
+static std::function<void()> enterCuda(Driver &driver, int ordinal) {
+  int device = 0;
+  void *context = nullptr;
+  driver("cuDeviceGet", &device, ordinal);
+  driver("cuDevicePrimaryCtxRetain", &context, device);
+  driver("cuCtxPushCurrent_v2", context);
+  if (!driver.getProblem().empty())
+    return [] {};
+  return [&driver, device] {
+    void *popped = nullptr;
+    driver.call<int>("cuCtxPopCurrent_v2", &popped);
+    driver.call<int>("cuDevicePrimaryCtxRelease_v2", device);
+  };
+}
+
+static std::function<void()> enterHip(Driver &driver, int device) {
+  int previous = 0;
+  driver("hipGetDevice", &previous);
+  driver("hipSetDevice", device);
+  return [&driver, previous] { driver.call<int>("hipSetDevice", previous); };
+}
+
+LoadResult atomicx::loadOnCuda(const CompiledModule &compiled,
+                               const Launch &launch) {
   Driver driver("the CUDA driver", {"libcuda.so.1"},
                 [](Driver &self, int status) {
                   const char *text = nullptr;
@@ -123,30 +175,29 @@ llvm::Error atomicx::runOnCuda(const CompiledModule &compiled, Launch &launch) {
   int minor = 0;
   void *context = nullptr;
   driver("cuInit", 0U);
-  driver("cuDeviceGet", &device, 0);
+  driver("cuDeviceGet", &device, launch.device);
   driver("cuDeviceGetAttribute", &major, majorAttribute, device);
   driver("cuDeviceGetAttribute", &minor, minorAttribute, device);
+  // This reference keeps the context, and the kernel in it, alive.
   driver("cuDevicePrimaryCtxRetain", &context, device);
   if (!driver.getProblem().empty())
     return noDevice(driver.getProblem());
-  llvm::scope_exit release(
-      [&] { driver.call<int>("cuDevicePrimaryCtxRelease_v2", device); });
 
   // The driver assembles PTX for the target or any later chip.
   std::string chip = llvm::formatv("sm_{0}{1}", major, minor);
   if (StringRef(chip).compare_numeric(compiled.getTarget().cpu) < 0)
     return noDevice("the device is " + chip + ", which cannot run code for " +
                     compiled.getTarget().name);
-  driver("cuCtxSetCurrent", context);
-  return launchKernel(driver,
-                      {"cuModuleLoadData", "cuModuleUnload",
-                       "cuModuleGetFunction", "cuMemAlloc_v2", "cuMemFree_v2",
-                       "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2", "cuLaunchKernel",
-                       "cuCtxSynchronize"},
-                      compiled.emitAssembly(), launch);
+
+  return loadKernel(driver,
+                    {"cuModuleLoadData", "cuModuleGetFunction", "cuMemAlloc_v2",
+                     "cuMemFree_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2",
+                     "cuLaunchKernel", "cuCtxSynchronize", enterCuda},
+                    compiled.emitAssembly(), launch);
 }
 
-llvm::Error atomicx::runOnHip(const CompiledModule &compiled, Launch &launch) {
+LoadResult atomicx::loadOnHip(const CompiledModule &compiled,
+                              const Launch &launch) {
   Driver driver("the HIP runtime",
                 {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
                  "/opt/rocm/lib/libamdhip64.so"},
@@ -156,13 +207,12 @@ llvm::Error atomicx::runOnHip(const CompiledModule &compiled, Launch &launch) {
                   return text ? text : "unknown cause";
                 });
   driver("hipInit", 0U);
-  driver("hipSetDevice", 0);
+
   if (!driver.getProblem().empty())
     return noDevice(driver.getProblem());
-  return launchKernel(driver,
-                      {"hipModuleLoadData", "hipModuleUnload",
-                       "hipModuleGetFunction", "hipMalloc", "hipFree",
-                       "hipMemcpyHtoD", "hipMemcpyDtoH",
-                       "hipModuleLaunchKernel", "hipDeviceSynchronize"},
-                      compiled.emitBinary(), launch);
+  return loadKernel(driver,
+                    {"hipModuleLoadData", "hipModuleGetFunction", "hipMalloc",
+                     "hipFree", "hipMemcpyHtoD", "hipMemcpyDtoH",
+                     "hipModuleLaunchKernel", "hipDeviceSynchronize", enterHip},
+                    compiled.emitBinary(), launch);
 }

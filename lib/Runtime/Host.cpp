@@ -14,9 +14,6 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/TargetParser/Host.h"
 
-#include <csignal>
-#include <unistd.h>
-
 using namespace mlir;
 using namespace mlir::atomicx;
 namespace orc = llvm::orc;
@@ -36,7 +33,8 @@ HostBuffers::~HostBuffers() {
     std::copy_n(memory.data(), buffer.bytes.size(), buffer.bytes.data());
 }
 
-llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
+llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
+                                                bool catchesFailures) {
   initializeBackends();
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
@@ -52,6 +50,9 @@ llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
   provide("atomicxCoordinate", atomicxCoordinate);
   provide("atomicxBarrier", atomicxBarrier);
   provide("atomicxWorkgroupMemory", atomicxWorkgroupMemory);
+  // An assertion prints its message, and then aborts.
+  if (catchesFailures)
+    provide("puts", atomicxFail);
   if (llvm::Error error =
           loaded.jit->getMainJITDylib().define(orc::absoluteSymbols(launcher)))
     return error;
@@ -76,19 +77,35 @@ llvm::Expected<uint64_t> LoadedObject::lookup(StringRef name) const {
       StringRef(cause.empty() ? failure : cause).trim());
 }
 
-static void reportFault(int) {
-  static constexpr char message[] =
-      "error: the kernel faulted; pass --simulate to see where\n";
-  static std::atomic_flag reported = ATOMIC_FLAG_INIT;
-  while (reported.test_and_set())
-    pause();
-  // A failed assertion has just printed its message.
-  std::fflush(stdout);
-  std::ignore = write(STDERR_FILENO, message, sizeof(message) - 1);
-  _exit(EXIT_FAILURE);
-}
+namespace {
+struct Kernel : Launcher {
+  Kernel(LoadedObject object, Entry entry, bool areIndependent)
+      : object(std::move(object)), entry(entry),
+        areIndependent(areIndependent) {}
 
-llvm::Error atomicx::runOnHost(const CompiledModule &compiled, Launch &launch) {
+  llvm::Error run(Launch &launch) override {
+    HostBuffers buffers(launch);
+    AtomicxHostOptions options = {areIndependent, nullptr};
+    int status =
+        atomicxLaunchWith(entry, buffers.getParameters(), launch.grid.data(),
+                          launch.block.data(), &options);
+    if (options.failure)
+      return llvm::createStringError("the kernel failed: " +
+                                     Twine(options.failure));
+    if (status != 0)
+      return llvm::createStringError("cannot start the threads: " +
+                                     std::generic_category().message(status));
+    return llvm::Error::success();
+  }
+
+  LoadedObject object;
+  Entry entry;
+  bool areIndependent;
+};
+} // namespace
+
+LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
+                               const Launch &launch, HostOptions options) {
   const Target &target = compiled.getTarget();
   if (llvm::Triple(target.triple).getArch() !=
       llvm::Triple(llvm::sys::getProcessTriple()).getArch())
@@ -96,24 +113,14 @@ llvm::Error atomicx::runOnHost(const CompiledModule &compiled, Launch &launch) {
   llvm::Expected<std::string> object = compiled.emitBinary();
   if (!object)
     return object.takeError();
-  llvm::Expected<LoadedObject> loaded = LoadedObject::load(*object);
+  llvm::Expected<LoadedObject> loaded =
+      LoadedObject::load(*object, options.catchesFailures);
   if (!loaded)
     return loaded.takeError();
   llvm::Expected<uint64_t> entry = loaded->lookup(launch.kernel + "_entry");
   if (!entry)
     return entry.takeError();
 
-  SmallVector<std::pair<int, void (*)(int)>> handlers;
-  for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
-    handlers.emplace_back(signal, std::signal(signal, reportFault));
-  HostBuffers buffers(launch);
-  int status =
-      atomicxLaunch(llvm::bit_cast<Entry>(*entry), buffers.getParameters(),
-                    launch.grid.data(), launch.block.data());
-  for (auto [signal, handler] : handlers)
-    std::signal(signal, handler);
-  if (status != 0)
-    return llvm::createStringError("cannot start the threads: " +
-                                   std::generic_category().message(status));
-  return llvm::Error::success();
+  return std::make_unique<Kernel>(*loaded, llvm::bit_cast<Entry>(*entry),
+                                  options.areIndependent);
 }

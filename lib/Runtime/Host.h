@@ -56,7 +56,9 @@ private:
 /// An object file for this machine, linked against this process.
 class LoadedObject {
 public:
-  static llvm::Expected<LoadedObject> load(StringRef object);
+  /// With `catchesFailures`, a failed assertion calls `atomicxFail`.
+  static llvm::Expected<LoadedObject> load(StringRef object,
+                                           bool catchesFailures = false);
   llvm::Expected<uint64_t> lookup(StringRef name) const;
 
 private:

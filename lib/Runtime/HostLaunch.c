@@ -9,10 +9,16 @@
 
 // This is plain C, so that programs can take it along without the compiler.
 
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT: for sched_getaffinity
+#endif
+
 #include "atomicx/Runtime/HostLaunch.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
+#include <setjmp.h>
 #include <stdlib.h>
 
 enum { MaxThreads = 1024, WorkgroupBytes = 65536, StackBytes = 1 << 20 };
@@ -22,7 +28,10 @@ typedef struct {
   void **parameters;
   const uint32_t *grid, *block;
   uint64_t blocks;
-  uint32_t threads, teams;
+  /// The real threads of a team, and how many of the kernel's each runs.
+  uint32_t threads, turns;
+  uint32_t teams;
+  AtomicxHostOptions *options;
   /// Held for writing until every thread exists, or one cannot.
   pthread_rwlock_t start;
   int error;
@@ -44,6 +53,7 @@ typedef struct {
   Team *team;
   uint32_t number;
   uint32_t coordinates[12];
+  jmp_buf end;
 } Thread;
 
 static _Thread_local Thread *self;
@@ -51,6 +61,11 @@ static _Thread_local Thread *self;
 uint32_t atomicxCoordinate(uint32_t index) { return self->coordinates[index]; }
 
 void *atomicxWorkgroupMemory(void) { return self->team->memory; }
+
+void atomicxFail(const char *message) {
+  __atomic_store_n(&self->launch->options->failure, message, __ATOMIC_RELAXED);
+  longjmp(self->end, 1);
+}
 
 /// Counts this thread in `arrivals`, and waits for `round` to advance. A
 /// barrier does not wait for threads that have ended.
@@ -83,16 +98,33 @@ static void place(uint64_t index, const uint32_t *size, uint32_t *position) {
   }
 }
 
+static void runTurns(void) {
+  const Launch *launch = self->launch;
+  uint32_t *position = self->coordinates;
+  place(self->number % launch->threads, launch->block, position);
+  if (setjmp(self->end))
+    return;
+  for (uint32_t turn = 0; turn < launch->turns; ++turn) {
+    launch->entry(launch->parameters);
+    for (int dim = 0; dim < 3 && ++position[dim] == launch->block[dim]; ++dim)
+      position[dim] = 0;
+  }
+}
+
+static uint32_t countCores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) ? 1 : CPU_COUNT(&cores);
+}
+
 static void *runThread(void *thread) {
   self = thread;
   Launch *launch = self->launch;
   pthread_rwlock_rdlock(&launch->start);
   pthread_rwlock_unlock(&launch->start);
-  place(self->number % launch->threads, launch->block, self->coordinates);
   for (uint64_t block = self->number / launch->threads;
        !launch->error && block < launch->blocks; block += launch->teams) {
     place(block, launch->grid, self->coordinates + 3);
-    launch->entry(launch->parameters);
+    runTurns();
     meet(&self->team->ended, &self->team->blocks);
   }
   return NULL;
@@ -100,14 +132,28 @@ static void *runThread(void *thread) {
 
 int atomicxLaunch(void (*entry)(void **), void **parameters,
                   const uint32_t grid[3], const uint32_t block[3]) {
+  AtomicxHostOptions options = {0};
+  return atomicxLaunchWith(entry, parameters, grid, block, &options);
+}
+
+int atomicxLaunchWith(void (*entry)(void **), void **parameters,
+                      const uint32_t grid[3], const uint32_t block[3],
+                      AtomicxHostOptions *options) {
   uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
   uint64_t size = (uint64_t)block[0] * block[1] * block[2];
   if (blocks == 0 || size == 0 || size > MaxThreads)
     return EINVAL;
-  uint32_t count = blocks < MaxThreads / size ? blocks : MaxThreads / size;
-  Launch launch = {entry,  parameters, grid,  block,
-                   blocks, size,       count, PTHREAD_RWLOCK_INITIALIZER,
-                   0};
+  uint32_t most = MaxThreads / size, turns = 1;
+  if (options->areIndependent) {
+    most = blocks > 1 ? countCores() : 1;
+    turns = size;
+    size = 1;
+  }
+  uint32_t count = blocks < most ? blocks : most;
+  Launch launch = {
+      entry, parameters, grid,  block,   blocks,
+      size,  turns,      count, options, PTHREAD_RWLOCK_INITIALIZER,
+      0};
   Team *teams = aligned_alloc(_Alignof(Team), count * sizeof(Team));
   Thread *threads = calloc(count * size, sizeof(Thread));
   if (!teams || !threads)
@@ -120,19 +166,23 @@ int atomicxLaunch(void (*entry)(void **), void **parameters,
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, StackBytes);
   pthread_rwlock_wrlock(&launch.start);
+  // The caller is the first thread.
   uint32_t started = 0;
   while (!launch.error && started < count * size) {
     Thread *thread = &threads[started];
     *thread = (Thread){
         .launch = &launch, .team = &teams[started / size], .number = started};
-    launch.error =
-        pthread_create(&thread->handle, &attributes, runThread, thread);
+    if (started > 0)
+      launch.error =
+          pthread_create(&thread->handle, &attributes, runThread, thread);
     started += !launch.error;
   }
   pthread_rwlock_unlock(&launch.start);
   pthread_attr_destroy(&attributes);
 
-  for (uint32_t index = 0; index < started; ++index)
+  if (started > 0)
+    runThread(threads);
+  for (uint32_t index = 1; index < started; ++index)
     pthread_join(threads[index].handle, NULL);
   free(threads);
   free(teams);

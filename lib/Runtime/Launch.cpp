@@ -68,7 +68,8 @@ llvm::Expected<const Target &> atomicx::findDeviceTarget(StringRef name) {
       name.substr(name.find_first_of("+-")));
 }
 
-static llvm::Error runSPIRV(const CompiledModule &compiled, Launch &launch) {
+static LoadResult loadSPIRV(const CompiledModule &compiled,
+                            const Launch &launch) {
   const Target &target = compiled.getTarget();
   llvm::Expected<unsigned> features = getDeviceFeatures(target);
   if (!features)
@@ -79,13 +80,15 @@ static llvm::Error runSPIRV(const CompiledModule &compiled, Launch &launch) {
         ", which cannot run code for " + target.name);
   std::string spirv = cantFail(compiled.emitBinary());
   if (target.family.backend == Backend::OpenCL)
-    return runOnOpenCL(spirv, launch);
-  return cantFail(VulkanDevice::get()).run(spirv, launch).takeError();
+    return loadOnOpenCL(spirv, launch);
+  return cantFail(VulkanDevice::get()).load(spirv, launch);
 }
 
 llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
-  auto check = [&](const Twine &what, uint64_t value,
-                   uint64_t limit) -> llvm::Error {
+  auto check = [&](const Twine &what, uint64_t value, uint64_t limit,
+                   uint64_t least = 1) -> llvm::Error {
+    if (value < least)
+      return llvm::createStringError(what + " must be positive");
     if (value <= limit)
       return llvm::Error::success();
     return llvm::createStringError(
@@ -106,21 +109,22 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
                                 limits.maxBlock[0]))
     return error;
   return check("the dynamic workgroup memory in bytes",
-               launch.dynamicWorkgroupMemory, limits.workgroupMemory);
+               launch.dynamicWorkgroupMemory, limits.workgroupMemory, 0);
 }
 
-llvm::Error atomicx::runOnDevice(const CompiledModule &compiled,
-                                 Launch &launch) {
+LoadResult atomicx::loadOnDevice(const CompiledModule &compiled,
+                                 const Launch &launch,
+                                 HostOptions hostOptions) {
   switch (compiled.getTarget().family.backend) {
   case Backend::NVPTX:
-    return runOnCuda(compiled, launch);
+    return loadOnCuda(compiled, launch);
   case Backend::AMDGPU:
-    return runOnHip(compiled, launch);
+    return loadOnHip(compiled, launch);
   case Backend::Host:
-    return runOnHost(compiled, launch);
+    return loadOnHost(compiled, launch, hostOptions);
   case Backend::Vulkan:
   case Backend::OpenCL:
-    return runSPIRV(compiled, launch);
+    return loadSPIRV(compiled, launch);
   case Backend::Metal:
     return noDevice("atomicx has no launcher for Metal");
   }

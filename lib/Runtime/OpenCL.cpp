@@ -97,43 +97,68 @@ llvm::Expected<unsigned> atomicx::getOpenCLFeatures() {
          (has("cl_khr_fp64") ? feature::f64 : 0);
 }
 
-llvm::Error atomicx::runOnOpenCL(StringRef spirv, Launch &launch) {
-  llvm::Expected<cl_device_id> found = findDevice();
-  if (!found)
-    return found.takeError();
-  cl_device_id device = *found;
-  cl_int status = CL_SUCCESS;
-  auto fail = [&](const Twine &step, const Twine &detail = "") {
-    return createStringError("OpenCL failed to " + step + " (error " +
-                             Twine(status) + ")" + detail);
-  };
-
-  cl_context context =
-      CL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, &status);
-  if (status != CL_SUCCESS)
-    return fail("open the device");
-  cl_command_queue queue =
-      CL(clCreateCommandQueueWithProperties)(context, device, nullptr, nullptr);
-  cl_program program =
-      CL(clCreateProgramWithIL)(context, spirv.data(), spirv.size(), &status);
-  cl_kernel kernel = nullptr;
-  SmallVector<cl_mem> buffers;
-  llvm::scope_exit release([&] {
-    llvm::for_each(buffers, CL(clReleaseMemObject));
+namespace {
+struct Kernel : Launcher {
+  ~Kernel() override {
     CL(clReleaseKernel)(kernel);
     CL(clReleaseProgram)(program);
     CL(clReleaseCommandQueue)(queue);
     CL(clReleaseContext)(context);
-  });
+  }
+
+  llvm::Error load(cl_device_id device, StringRef spirv, const char *name);
+  llvm::Error run(Launch &launch) override;
+
+  llvm::Error fail(const Twine &step, const Twine &detail = "") const {
+    return createStringError("OpenCL failed to " + step + " (error " +
+                             Twine(status) + ")" + detail);
+  }
+
+  cl_context context = nullptr;
+  cl_command_queue queue = nullptr;
+  cl_program program = nullptr;
+  cl_kernel kernel = nullptr;
+  /// A kernel holds the arguments of one launch.
+  std::mutex mutex;
+  cl_int status = CL_SUCCESS;
+};
+} // namespace
+
+llvm::Error Kernel::load(cl_device_id device, StringRef spirv,
+                         const char *name) {
+  context = CL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, &status);
+  if (status != CL_SUCCESS)
+    return fail("open the device");
+  queue =
+      CL(clCreateCommandQueueWithProperties)(context, device, nullptr, nullptr);
+  program =
+      CL(clCreateProgramWithIL)(context, spirv.data(), spirv.size(), &status);
   if (status == CL_SUCCESS)
     status = CL(clBuildProgram)(program, 1, &device, "", nullptr, nullptr);
   if (status == CL_SUCCESS)
-    kernel = CL(clCreateKernel)(program, launch.kernel.c_str(), &status);
-  if (status != CL_SUCCESS)
-    return fail("compile the kernel",
-                "\n" + getText(CL(clGetProgramBuildInfo), program, device,
-                               CL_PROGRAM_BUILD_LOG));
+    kernel = CL(clCreateKernel)(program, name, &status);
+  if (status == CL_SUCCESS)
+    return llvm::Error::success();
+  return fail("compile the kernel",
+              "\n" + getText(CL(clGetProgramBuildInfo), program, device,
+                             CL_PROGRAM_BUILD_LOG));
+}
 
+LoadResult atomicx::loadOnOpenCL(StringRef spirv, const Launch &launch) {
+  llvm::Expected<cl_device_id> device = findDevice();
+  if (!device)
+    return device.takeError();
+  auto kernel = std::make_unique<Kernel>();
+  if (llvm::Error error = kernel->load(*device, spirv, launch.kernel.c_str()))
+    return error;
+  return kernel;
+}
+
+llvm::Error Kernel::run(Launch &launch) {
+  std::scoped_lock lock(mutex);
+  SmallVector<cl_mem> buffers;
+  llvm::scope_exit release(
+      [&] { llvm::for_each(buffers, CL(clReleaseMemObject)); });
   for (const Buffer &buffer : launch.buffers) {
     std::string padded = buffer.bytes;
     padded.resize(llvm::alignTo(std::max<size_t>(padded.size(), 1), wordSize));

@@ -15,7 +15,14 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 namespace {
-/// The objects of one dispatch. After the first failure its steps do nothing.
+struct Pipeline {
+  VkDescriptorSetLayout setLayout;
+  VkPipelineLayout layout;
+  VkPipeline handle;
+};
+
+/// Owns the objects of a kernel or of one dispatch. After the first failure its
+/// steps do nothing.
 class Dispatch {
 public:
   explicit Dispatch(const VulkanContext &context)
@@ -25,7 +32,8 @@ public:
       undo();
   }
 
-  llvm::Expected<double> run(StringRef spirv, Launch &launch);
+  llvm::Expected<Pipeline> compile(StringRef spirv, const Launch &launch);
+  llvm::Expected<double> run(const Pipeline &pipeline, Launch &launch);
 
 private:
   template <typename Function, typename... Args>
@@ -53,8 +61,8 @@ private:
   std::pair<VkBuffer, VkDeviceMemory> allocate(size_t size,
                                                VkMemoryPropertyFlags wanted);
   /// Returns the commands that bind the pipeline and the buffers.
-  std::function<void(VkCommandBuffer)>
-  prepare(StringRef spirv, const Launch &launch, ArrayRef<VkBuffer> buffers);
+  std::function<void(VkCommandBuffer)> prepare(const Pipeline &pipeline,
+                                               ArrayRef<VkBuffer> buffers);
   /// Runs the commands after all earlier ones, and returns the seconds they
   /// took.
   double submit(function_ref<void(VkCommandBuffer)> record);
@@ -70,12 +78,33 @@ private:
   create("create a " #Name, VULKAN(context, vkCreate##Name),                   \
          VULKAN(context, vkDestroy##Name), Vk##Name##CreateInfo{__VA_ARGS__})
 
+struct Kernel : VulkanKernel {
+  explicit Kernel(const VulkanContext &context)
+      : context(context), owner(context) {}
+
+  llvm::Expected<double> time(Launch &launch) override {
+    // A queue takes one thread at a time.
+    static std::mutex mutex;
+    std::scoped_lock lock(mutex);
+    return Dispatch(context).run(pipeline, launch);
+  }
+
+  const VulkanContext &context;
+  Dispatch owner;
+  Pipeline pipeline = {};
+};
+
 struct Device : VulkanDevice {
   StringRef getName() const override { return context.properties.deviceName; }
   unsigned getFeatures() const override { return context.features; }
 
-  llvm::Expected<double> run(StringRef spirv, Launch &launch) override {
-    return Dispatch(context).run(spirv, launch);
+  llvm::Expected<std::unique_ptr<VulkanKernel>>
+  load(StringRef spirv, const Launch &launch) override {
+    auto kernel = std::make_unique<Kernel>(context);
+    if (llvm::Error error =
+            kernel->owner.compile(spirv, launch).moveInto(kernel->pipeline))
+      return error;
+    return kernel;
   }
 
   VulkanContext context;
@@ -109,11 +138,34 @@ Dispatch::allocate(size_t size, VkMemoryPropertyFlags wanted) {
   return {buffer, memory};
 }
 
-std::function<void(VkCommandBuffer)>
-Dispatch::prepare(StringRef spirv, const Launch &launch,
-                  ArrayRef<VkBuffer> buffers) {
-  constexpr VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  uint32_t count = buffers.size();
+static constexpr VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+
+static llvm::Error checkLimits(const VkPhysicalDeviceLimits &limits,
+                               const Launch &launch) {
+  for (unsigned dim : llvm::seq(3U))
+    if (launch.grid[dim] > limits.maxComputeWorkGroupCount[dim] ||
+        launch.block[dim] > limits.maxComputeWorkGroupSize[dim] ||
+        llvm::product_of(launch.block) > limits.maxComputeWorkGroupInvocations)
+      return llvm::createStringError(
+          "the device takes a grid of up to " +
+          Twine(limits.maxComputeWorkGroupCount[dim]) +
+          " and a block of up to " +
+          Twine(limits.maxComputeWorkGroupSize[dim]) + " in " +
+          Twine("xyz"[dim]) + ", and " +
+          Twine(limits.maxComputeWorkGroupInvocations) + " threads in a block");
+  for (const Buffer &buffer : launch.buffers)
+    if (buffer.bytes.size() > limits.maxStorageBufferRange)
+      return llvm::createStringError(buffer.name + " has more than the " +
+                                     Twine(limits.maxStorageBufferRange) +
+                                     " bytes that the device can bind");
+  return llvm::Error::success();
+}
+
+llvm::Expected<Pipeline> Dispatch::compile(StringRef spirv,
+                                           const Launch &launch) {
+  if (llvm::Error error = checkLimits(context.properties.limits, launch))
+    return error;
+  uint32_t count = launch.buffers.size() + 1;
   SmallVector<VkDescriptorSetLayoutBinding> bindings;
   for (uint32_t binding : llvm::seq(count))
     bindings.push_back({binding, storage, 1, VK_SHADER_STAGE_COMPUTE_BIT});
@@ -144,12 +196,20 @@ Dispatch::prepare(StringRef spirv, const Launch &launch,
     VULKAN(context, vkDestroyPipeline)(device, pipeline, nullptr);
   });
 
+  if (llvm::Error error = checkVulkan(result, failedStep))
+    return error;
+  return Pipeline{setLayout, layout, pipeline};
+}
+
+std::function<void(VkCommandBuffer)>
+Dispatch::prepare(const Pipeline &pipeline, ArrayRef<VkBuffer> buffers) {
+  uint32_t count = buffers.size();
   VkDescriptorPoolSize size = {storage, count};
   VkDescriptorSetAllocateInfo request = {
       VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
       CREATE(DescriptorPool, VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
              nullptr, 0, 1, 1, &size),
-      1, &setLayout};
+      1, &pipeline.setLayout};
   VkDescriptorSet set = {};
   step("allocate descriptors", VULKAN(context, vkAllocateDescriptorSets),
        device, &request, &set);
@@ -167,12 +227,12 @@ Dispatch::prepare(StringRef spirv, const Launch &launch,
                                   &range};
     VULKAN(context, vkUpdateDescriptorSets)(device, 1, &write, 0, nullptr);
   }
-  return [this, pipeline, layout, set](VkCommandBuffer commands) {
+  return [this, pipeline, set](VkCommandBuffer commands) {
     VULKAN(context, vkCmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                       pipeline);
-    VULKAN(context, vkCmdBindDescriptorSets)(commands,
-                                             VK_PIPELINE_BIND_POINT_COMPUTE,
-                                             layout, 0, 1, &set, 0, nullptr);
+                                       pipeline.handle);
+    VULKAN(context,
+           vkCmdBindDescriptorSets)(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                    pipeline.layout, 0, 1, &set, 0, nullptr);
   };
 }
 
@@ -215,28 +275,7 @@ double Dispatch::submit(function_ref<void(VkCommandBuffer)> record) {
       .count();
 }
 
-static llvm::Error checkLimits(const VkPhysicalDeviceLimits &limits,
-                               const Launch &launch) {
-  for (unsigned dim : llvm::seq(3U))
-    if (launch.grid[dim] > limits.maxComputeWorkGroupCount[dim] ||
-        launch.block[dim] > limits.maxComputeWorkGroupSize[dim] ||
-        llvm::product_of(launch.block) > limits.maxComputeWorkGroupInvocations)
-      return llvm::createStringError(
-          "the device takes a grid of up to " +
-          Twine(limits.maxComputeWorkGroupCount[dim]) +
-          " and a block of up to " +
-          Twine(limits.maxComputeWorkGroupSize[dim]) + " in " +
-          Twine("xyz"[dim]) + ", and " +
-          Twine(limits.maxComputeWorkGroupInvocations) + " threads in a block");
-  for (const Buffer &buffer : launch.buffers)
-    if (buffer.bytes.size() > limits.maxStorageBufferRange)
-      return llvm::createStringError(buffer.name + " has more than the " +
-                                     Twine(limits.maxStorageBufferRange) +
-                                     " bytes that the device can bind");
-  return llvm::Error::success();
-}
-
-llvm::Expected<double> Dispatch::run(StringRef spirv, Launch &launch) {
+llvm::Expected<double> Dispatch::run(const Pipeline &pipeline, Launch &launch) {
   if (llvm::Error error = checkLimits(context.properties.limits, launch))
     return error;
   std::string numbers = launch.getNumbers();
@@ -258,7 +297,7 @@ llvm::Expected<double> Dispatch::run(StringRef spirv, Launch &launch) {
   void *mapped = nullptr;
   step("map memory", VULKAN(context, vkMapMemory), device, staging.second, 0,
        VK_WHOLE_SIZE, 0, &mapped);
-  auto bind = prepare(spirv, launch, buffers);
+  auto bind = prepare(pipeline, buffers);
 
   submit([&](VkCommandBuffer commands) {
     for (auto [bytes, buffer, upload] :

@@ -32,7 +32,7 @@ static StringRef checkFunction(FunctionOpInterface function) {
   if (isKernel(function) &&
       llvm::any_of(function.getArgumentTypes(), isWorkgroup))
     return "a kernel's argument cannot be in workgroup memory; use a workgroup "
-           "attribution or gpu.dynamic_shared_memory";
+           "attribution";
   auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(function.getOperation());
   if (gpuFunction &&
       (!llvm::all_of(

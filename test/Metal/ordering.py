@@ -56,3 +56,7 @@ for target in ["metal3.2", "metal4.0", "metal4.1"]:
         publishes = steps[0][1:] != (0,) or len(steps) > 1
         is_coherent = publishes and bool(re.search("device|cluster", source))
         assert ("store.device_coherent" in text) == is_coherent, (target, source)
+
+narrow = "atomicx.store %v, %m[] scope(device) order(seq_cst) : i8, memref<i8>"
+binary, _ = compile_source(module(kernel("%m: memref<i8>, %v: i8", narrow)), "metal4.1")
+assert list(observe(metal.check(binary)["k"]))[-2:] == [("cmpxchg", 5), ("fence", 5, 2)]

@@ -14,6 +14,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 static constexpr int invalidValue = 1;
@@ -42,6 +43,9 @@ static T *getMemRef(void **parameters, size_t index) {
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
+void *lastStream = nullptr;
+int loads = 0;
+
 int cuInit(unsigned flags) { return status(__func__, flags == 0); }
 
 int cuGetErrorString(int, const char **text) {
@@ -66,13 +70,19 @@ int cuDevicePrimaryCtxRetain(void **context, int) {
 
 int cuDevicePrimaryCtxRelease_v2(int) { return 0; }
 
-int cuCtxSetCurrent(void *context) {
+int cuCtxPopCurrent_v2(void **context) {
+  *context = std::exchange(currentContext, nullptr);
+  return 0;
+}
+
+int cuCtxPushCurrent_v2(void *context) {
   currentContext = context;
   return status(__func__, context == &allocations);
 }
 
 int cuModuleLoadData(void **module, const char *image) {
   *module = &allocations;
+  ++loads;
   bool isImage = std::strncmp(image, "\177ELF", 4) == 0 ||
                  std::strstr(image, ".entry scatter_add");
   return status(__func__, currentContext && isImage);
@@ -114,8 +124,10 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
   auto *indices = getMemRef<int32_t>(parameters, 1);
   auto *values = getMemRef<float>(parameters, 2);
   if (!function || !out || !indices || !values || gridX == 0 || blockX == 0 ||
-      gridY * gridZ * blockY * blockZ != 1 || sharedBytes || stream || extra)
+      gridY * gridZ * blockY * blockZ != 1 || sharedBytes || extra ||
+      !currentContext)
     return invalidValue;
+  lastStream = stream;
   uint64_t count = *static_cast<uint64_t *>(parameters[8]);
   for (uint64_t i = 0; i < count; ++i)
     out[indices[i]] += values[i];
@@ -124,13 +136,11 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
 
 int cuCtxSynchronize() { return status(__func__, true); }
 
-int cuModuleUnload(void *module) { return status(__func__, module); }
-
 // HIP has these with the same parameters.
 #define ALIAS(hip, cuda) [[gnu::alias(#cuda)]] decltype(cuda) hip
 ALIAS(hipInit, cuInit);
 ALIAS(hipModuleLoadData, cuModuleLoadData);
-ALIAS(hipModuleUnload, cuModuleUnload);
+
 ALIAS(hipModuleGetFunction, cuModuleGetFunction);
 ALIAS(hipMalloc, cuMemAlloc_v2);
 ALIAS(hipFree, cuMemFree_v2);
@@ -139,7 +149,10 @@ ALIAS(hipMemcpyDtoH, cuMemcpyDtoH_v2);
 ALIAS(hipModuleLaunchKernel, cuLaunchKernel);
 ALIAS(hipDeviceSynchronize, cuCtxSynchronize);
 
-int hipSetDevice(int) { return cuCtxSetCurrent(&allocations); }
+int hipGetDevice(int *device) { return cuDeviceGet(device, 0); }
+int hipSetDevice(int) { return cuCtxPushCurrent_v2(&allocations); }
+// The harness leaves its context current.
+ALIAS(cuCtxSetCurrent, cuCtxPushCurrent_v2);
 
 const char *hipGetErrorString(int) { return "invalid argument"; }
 }

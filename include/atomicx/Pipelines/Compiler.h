@@ -36,6 +36,10 @@ public:
   static FailureOr<CompiledModule> compile(ModuleOp module,
                                            const PipelineOptions &options);
 
+  /// The first half of `compile`. Returns the lowered unit.
+  static FailureOr<Operation *> lower(ModuleOp module,
+                                      const PipelineOptions &options);
+
   /// Takes over from a `unit` that the pipeline has lowered.
   static FailureOr<CompiledModule> translate(Operation *unit,
                                              StringRef targetName = {});
@@ -65,6 +69,9 @@ private:
   std::unique_ptr<llvm::Module> module;
   std::string spirvText, spirvBinary;
 };
+
+/// Adds a place to look for those programs before the `PATH`.
+void addToolDirectory(StringRef path);
 
 /// Makes the back ends of all targets available.
 void initializeBackends();

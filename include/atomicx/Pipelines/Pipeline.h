@@ -31,6 +31,8 @@ struct PipelineOptions {
   int64_t workgroupBudget = -1;
   /// The size of a block, for kernels that state none. Vulkan needs it.
   SmallVector<int32_t> blockSize = {};
+  /// Whether to assert that indices are in bounds, and divisors are not zero.
+  bool insertChecks = false;
 };
 
 /// Adds the passes that make a kernel of each `gpu.launch`.

@@ -7,6 +7,7 @@
 #ifndef ATOMICX_RUNTIME_HOSTLAUNCH_H
 #define ATOMICX_RUNTIME_HOSTLAUNCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -20,7 +21,22 @@ extern "C" {
 int atomicxLaunch(void (*entry)(void **), void **parameters,
                   const uint32_t grid[3], const uint32_t block[3]);
 
+typedef struct {
+  /// Promises that no thread waits for another. A few real threads then run
+  /// them all, one after another.
+  bool areIndependent;
+  /// Set to the message of an `atomicxFail`.
+  const char *failure;
+} AtomicxHostOptions;
+
+int atomicxLaunchWith(void (*entry)(void **), void **parameters,
+                      const uint32_t grid[3], const uint32_t block[3],
+                      AtomicxHostOptions *options);
+
 // The kernel calls these.
+
+/// Ends this thread of the kernel.
+void atomicxFail(const char *message);
 
 /// x, y and z of the thread, then of the block, the block's size and the
 /// grid's.

@@ -33,6 +33,9 @@ struct Launch {
   Dim3 grid = {1, 1, 1};
   Dim3 block = {1, 1, 1};
   uint64_t dynamicWorkgroupMemory = 0;
+  /// The GPU's number, and its `CUstream` or `hipStream_t`.
+  int device = 0;
+  void *stream = nullptr;
   std::vector<Parameter> parameters;
   /// A run leaves its results here.
   std::vector<Buffer> buffers;
@@ -55,8 +58,12 @@ llvm::Error checkLaunch(const Launch &launch, const Target &target);
 /// that is the device's own features, changed as `name` says.
 llvm::Expected<const Target &> findDeviceTarget(StringRef name);
 
-/// Runs `launch` on the first device of the target's kind.
-llvm::Error runOnDevice(const CompiledModule &compiled, Launch &launch);
+/// One kernel, loaded on a device. It may run in several threads at once.
+class Launcher {
+public:
+  virtual ~Launcher() = default;
+  virtual llvm::Error run(Launch &launch) = 0;
+};
 
 struct SimulatorOptions {
   /// Picks the schedule. Any seed but 0 also takes the liberties that the
@@ -77,12 +84,6 @@ struct Statistics {
   /// Compare-and-swaps that failed.
   uint64_t casRetries = 0;
 };
-
-/// Runs `launch` on the CPU. Faults are reported as diagnostics in `context`,
-/// at their source locations if `compiled` has line information.
-FailureOr<Statistics> simulate(const CompiledModule &compiled, Launch &launch,
-                               const SimulatorOptions &options,
-                               MLIRContext *context);
 
 } // namespace mlir::atomicx
 

@@ -11,6 +11,13 @@
 
 namespace mlir::atomicx {
 
+class VulkanKernel : public Launcher {
+public:
+  /// Returns the seconds that the dispatch took, without copying.
+  virtual llvm::Expected<double> time(Launch &launch) = 0;
+  llvm::Error run(Launch &launch) final { return time(launch).takeError(); }
+};
+
 /// The machine's best Vulkan device, through a loader found at run time.
 class VulkanDevice {
 public:
@@ -22,9 +29,9 @@ public:
   /// Those of `feature` that it has.
   virtual unsigned getFeatures() const = 0;
 
-  /// Runs a module with atomicx's bindings. Returns the seconds that the
-  /// dispatch took, without compiling and copying.
-  virtual llvm::Expected<double> run(StringRef spirv, Launch &launch) = 0;
+  /// Loads the kernel of `launch` from a module with atomicx's bindings.
+  virtual llvm::Expected<std::unique_ptr<VulkanKernel>>
+  load(StringRef spirv, const Launch &launch) = 0;
 };
 
 } // namespace mlir::atomicx

@@ -166,6 +166,9 @@ struct Target {
   /// Whether a relaxed load there may go on giving an old value for ever.
   bool mayStayStale(Space space, Scope scope) const;
 
+  /// Whether a later load may overtake even a seq_cst store, as on an M1.
+  bool buffersSeqCstStores() const { return family.backend == Backend::Metal; }
+
   /// The narrowest scope of this chip that covers `scope`, which must not be
   /// beyond its widest.
   Scope coverScope(Scope scope) const;

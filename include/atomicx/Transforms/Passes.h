@@ -35,6 +35,10 @@ LogicalResult legalizeAtomics(Operation *unit, const Target &target,
 /// What `atomicx-expand-math` does to the ops under `root`.
 LogicalResult expandMath(Operation *root);
 
+/// Lets upstream's `generate-runtime-verification` check the ops' indices.
+void registerRuntimeVerifiableOpInterfaceExternalModels(
+    DialectRegistry &registry);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "atomicx/Transforms/Passes.h.inc"

@@ -53,6 +53,12 @@ def AtomicXCheckKernels : Pass<"atomicx-check-kernels"> {
   let summary = "Refuse what upstream's lowerings take and then miscompile";
 }
 
+def AtomicXInsertChecks : Pass<"atomicx-insert-checks"> {
+  let summary = "Assert that indices are in bounds, and divisors are not zero";
+  let dependentDialects = !listconcat(builtDialects, [
+    "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect"]);
+}
+
 def AtomicXImport : Pass<"atomicx-import"> {
   let summary = "Turn the atomics of the memref and LLVM dialects into atomicx";
   let description = [{

@@ -117,6 +117,11 @@ static LogicalResult convertKernel(FunctionOpInterface kernel,
   FailureOr<func::FuncOp> flat = flatten(kernel, target, builder);
   if (failed(flat))
     return failure();
+  for (BlockArgument argument : flat->getArguments())
+    if (isa<AddressType>(argument.getType()) &&
+        getSpaceOf(argument) != Space::Global)
+      return emitError(kernel.getLoc())
+             << "a Metal kernel's memrefs must be in global memory";
   symbols.erase(kernel);
   makeWorkgroupAccessesAtomic(*flat);
   flat->walk(mergeOffsets);

@@ -84,12 +84,6 @@ struct Intrinsics {
                    result, operands);
   }
 
-  void fence(ImplicitLocOpBuilder &b, Scope scope, Order order) const {
-    (*this)(b, "atomic.fence", {},
-            {i32(b, bothMemories), toAIR(b, is41 ? order : Order::SeqCst),
-             toAIR(b, scope)});
-  }
-
   void barrier(ImplicitLocOpBuilder &b, StringRef name, Value scope) const {
     SmallVector<Value> operands = {i32(b, bothMemories)};
     if (is41)
@@ -130,9 +124,6 @@ static void addAtomics(const Lowerings &lowerings, Intrinsics air) {
     air.atomic(
         b, op, "store.i32", {},
         {adaptor.getBase(), adaptor.getValue(), toAIR(b, op.getOrder())});
-    // On an M1, the store alone can be overtaken by a later load.
-    if (op.getOrder() == Order::SeqCst)
-      air.fence(b, op.getScope(), Order::SeqCst);
   });
   // It has no flag, so it cannot fail for no reason, despite its name.
   lowerings.add<CmpXchgOp>([=](CmpXchgOp op, auto adaptor, auto &b) {
@@ -147,7 +138,10 @@ static void addAtomics(const Lowerings &lowerings, Intrinsics air) {
                                                    old, adaptor.getExpected())};
   });
   lowerings.add<FenceOp>([=](FenceOp op, auto, auto &b) {
-    air.fence(b, op.getScope(), op.getOrder());
+    air(b, "atomic.fence", {},
+        {i32(b, bothMemories),
+         toAIR(b, air.is41 ? op.getOrder() : Order::SeqCst),
+         toAIR(b, op.getScope())});
   });
 }
 

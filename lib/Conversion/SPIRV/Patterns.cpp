@@ -218,12 +218,6 @@ static void writeIntoWord(ImplicitLocOpBuilder &b, WriteOp op, Value offset,
       b, spirv::ShiftLeftLogicalOp::create(
              b, i32(b, (1 << 8 * op.getBytes()) - 1), shift));
   Value address = op.getAddress();
-  if (getSpaceOf(address) == Space::Private) {
-    Value kept = spirv::BitwiseAndOp::create(
-        b, load(b, address, offset, wordSize, interface), others);
-    return store(b, address, offset, spirv::BitwiseOrOp::create(b, kept, bits),
-                 wordSize, interface);
-  }
   // Other threads may be writing the other bytes.
   Value pointer = interface.getPointer(b, address, offset, b.getI32Type());
   spirv::Scope scope =

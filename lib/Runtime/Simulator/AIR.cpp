@@ -49,13 +49,16 @@ static Value *emitBuiltIn(IRBuilder<> &b, StringRef name, Type *type) {
 /// Apple's GPUs take every subnormal that they compute with for zero.
 static void flushSubnormals(Function &kernel) {
   for (Instruction *op : to_vector(make_pointer_range(instructions(kernel)))) {
-    if (!isa<BinaryOperator, FCmpInst>(op) ||
-        !op->getOperand(0)->getType()->isFloatTy())
+    auto *call = dyn_cast<CallInst>(op);
+    bool computes = call ? call->getCalledOperand()->getName() != "air.fabs.f32"
+                         : isa<BinaryOperator, FCmpInst>(op);
+    if (!computes || !op->getOperand(0)->getType()->isFloatTy())
       continue;
     IRBuilder<> b(op);
     Instruction *copy = op->clone();
     for (Use &operand : copy->operands())
-      operand.set(flushSubnormal(b, operand, b.getTrue()));
+      if (operand->getType()->isFloatTy())
+        operand.set(flushSubnormal(b, operand, b.getTrue()));
     b.Insert(copy);
     op->replaceAllUsesWith(
         isa<FCmpInst>(op) ? copy : flushSubnormal(b, copy, b.getTrue()));

@@ -65,7 +65,7 @@ unsigned Instrumenter::addSite() {
 llvm::Value *Instrumenter::emitCall(uint64_t thunk,
                                     ArrayRef<llvm::Value *> words) {
   SmallVector<llvm::Value *> arguments = {
-      b.getInt64(reinterpret_cast<uint64_t>(&machine))};
+      b.getInt64(reinterpret_cast<uint64_t>(machine))};
   llvm::append_range(arguments, words);
   auto *type = llvm::FunctionType::get(
       b.getInt64Ty(),

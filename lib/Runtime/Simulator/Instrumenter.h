@@ -21,7 +21,8 @@ namespace mlir::atomicx::sim {
 /// Rewrites a target's LLVM IR into host code that calls one `Machine`.
 class Instrumenter {
 public:
-  Instrumenter(llvm::Module &module, Machine &machine, MLIRContext *context)
+  /// `machine` is where the machine of each run will be.
+  Instrumenter(llvm::Module &module, const void *machine, MLIRContext *context)
       : b(module.getContext()), module(module), machine(machine),
         context(context) {}
 
@@ -106,7 +107,7 @@ private:
                                      const Target &target);
 
   llvm::Module &module;
-  Machine &machine;
+  const void *machine;
   MLIRContext *context;
   Program program;
   /// The hook calls that wait for other lanes.

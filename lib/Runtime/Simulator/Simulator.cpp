@@ -4,11 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Device.h"
 #include "AIR.h"
 #include "Instrumenter.h"
 #include "Retarget.h"
 #include "atomicx/Target/Target.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
@@ -32,12 +34,9 @@ static Instrumenter::CallLowering *getCallLowering(Backend backend) {
 static llvm::Expected<std::unique_ptr<llvm::Module>>
 load(const CompiledModule &compiled, StringRef kernel,
      llvm::LLVMContext &context) {
-  llvm::Expected<const llvm::Module &> original = compiled.getLLVMModule();
-  if (!original)
-    return llvm::createStringError(toString(original.takeError()) +
-                                   "; lavapipe and PoCL run SPIR-V on the CPU");
+
   if (compiled.getTarget().family.backend != Backend::Metal)
-    return llvm::CloneModule(*original);
+    return llvm::CloneModule(cantFail(compiled.getLLVMModule()));
   llvm::Expected<std::string> library = compiled.emitBinary();
   if (!library)
     return library.takeError();
@@ -53,39 +52,57 @@ static void bindAsMetal(Launch &launch) {
     launch.parameters.push_back({"", buffer});
 }
 
-FailureOr<Statistics> atomicx::simulate(const CompiledModule &compiled,
-                                        Launch &launch,
-                                        const SimulatorOptions &options,
-                                        MLIRContext *context) {
+namespace {
+struct Kernel : Simulation {
+  explicit Kernel(const Target &target) : target(target) {}
+
+  FailureOr<Statistics> run(Launch &launch,
+                            const SimulatorOptions &options) override {
+    if (target.family.backend == Backend::Metal)
+      bindAsMetal(launch);
+    HostBuffers buffers(launch);
+    std::vector<Extent> extents = executable.globals;
+    for (auto [buffer, address] :
+         llvm::zip_equal(launch.buffers, buffers.getAddresses()))
+      extents.push_back(
+          Extent::padded(buffer.name, address, buffer.bytes.size()));
+    auto *running = new (machine) Machine(launch, options, target);
+    llvm::scope_exit destroy([&] { running->~Machine(); });
+    return running->run(program, extents,
+                        [&] { executable.entry(buffers.getParameters()); });
+  }
+
+  const Target &target;
+  Program program;
+  Executable executable = {};
+  /// The code has this address built in.
+  alignas(Machine) char machine[sizeof(Machine)] = {};
+};
+} // namespace
+
+std::unique_ptr<Simulation>
+atomicx::loadInSimulator(const CompiledModule &compiled, const Launch &launch,
+                         MLIRContext *context) {
+  auto fail = [&](llvm::Error error) {
+    emitError(UnknownLoc::get(context)) << toString(std::move(error));
+    return nullptr;
+  };
   llvm::LLVMContext ownContext;
-  auto loaded = load(compiled, launch.kernel, ownContext);
-  if (!loaded)
-    return emitError(UnknownLoc::get(context)) << toString(loaded.takeError());
-  llvm::Module *module = loaded->get();
-  if (compiled.getTarget().family.backend == Backend::Metal)
-    bindAsMetal(launch);
-  llvm::Function *kernel = module->getFunction(launch.kernel);
-  assert(kernel && kernel->arg_size() == launch.parameters.size());
-  isolate(*kernel);
+  auto module = load(compiled, launch.kernel, ownContext);
+  if (!module)
+    return fail(module.takeError());
+  llvm::Function *function = (*module)->getFunction(launch.kernel);
+  isolate(*function);
 
   const Target &target = compiled.getTarget();
-  Machine machine(launch, options, target);
+  auto kernel = std::make_unique<Kernel>(target);
   FailureOr<Program> program =
-      Instrumenter(*module, machine, context)
+      Instrumenter(**module, kernel->machine, context)
           .run(launch, target, getCallLowering(target.family.backend));
   if (failed(program))
-    return failure();
-  llvm::Expected<Executable> executable = retarget(*kernel);
-  if (!executable)
-    return emitError(UnknownLoc::get(context))
-           << toString(executable.takeError());
-
-  HostBuffers buffers(launch);
-  std::vector<Extent> extents = executable->globals;
-  for (auto [buffer, address] :
-       llvm::zip_equal(launch.buffers, buffers.getAddresses()))
-    extents.push_back(
-        Extent::padded(buffer.name, address, buffer.bytes.size()));
-  return machine.run(*program, extents,
-                     [&] { executable->entry(buffers.getParameters()); });
+    return nullptr;
+  kernel->program = std::move(*program);
+  if (llvm::Error error = retarget(*function).moveInto(kernel->executable))
+    return fail(std::move(error));
+  return kernel;
 }

@@ -124,6 +124,9 @@ Table::Table(Emitter &b, Operation *scope, ArrayRef<AccumulateOp> members,
   AccumulateOp member = members.front();
   kind = Shape::of(member, member.getKind(), Space::Global).kind;
   auto kernel = cast<gpu::GPUFuncOp>(scope->getParentOp());
+  // Upstream needs this count, which a kernel built in Python lacks.
+  kernel->setAttr(kernel.getNumWorkgroupAttributionsAttrName(),
+                  b.getI64IntegerAttr(kernel.getNumWorkgroupAttributions()));
   auto allocate = [&](int64_t count, Type element) {
     auto space = gpu::AddressSpaceAttr::get(b.getContext(),
                                             gpu::AddressSpace::Workgroup);

@@ -147,13 +147,46 @@ bool Flattener::visitMemory(Operation *op) {
   return results.has_value();
 }
 
+/// For a narrow value in a private buffer: the address of its word, and its
+/// place there in bits. Whole words are what compilers keep in registers.
+static std::pair<Expr, Expr> findPrivateWord(Expr address) {
+  Emitter &b = address.getEmitter();
+  Expr bytes = b.i32(0);
+  while (auto offset = address.getDefiningOp<OffsetOp>()) {
+    bytes = bytes + b(offset.getBytes()).to(b.getI32Type());
+    address = b(offset.getAddress());
+  }
+  return {b.emit<OffsetOp>(address, bytes & -wordSize),
+          (bytes & (wordSize - 1)) * 8};
+}
+
+static Expr emitRead(Expr address, int64_t size) {
+  Emitter &b = address.getEmitter();
+  if (size == wordSize || getSpaceOf(address) != Space::Private)
+    return b.emit<ReadOp>(address, size);
+  auto [word, shift] = findPrivateWord(address);
+  return (emitRead(word, wordSize) >> shift) & ((1 << 8 * size) - 1);
+}
+
+static void emitWrite(Expr value, Expr address, int64_t size) {
+  Emitter &b = address.getEmitter();
+  if (size == wordSize || getSpaceOf(address) != Space::Private) {
+    WriteOp::create(b, value, address, size);
+    return;
+  }
+  auto [word, shift] = findPrivateWord(address);
+  Expr others = ~(b.i32((1 << 8 * size) - 1) << shift);
+  others = others & emitRead(word, wordSize);
+  emitWrite(others | (value << shift), word, wordSize);
+}
+
 Values Flattener::read(Expr address, Type type) {
   Type scalar = getScalarType(type);
   int64_t size = std::min(getByteSize(scalar), wordSize);
   Values words;
   for (int64_t at = 0; at < getByteSize(scalar) * countScalars(type);
        at += size)
-    words.push_back(b.emit<ReadOp>(b.emit<OffsetOp>(address, b.i32(at)), size));
+    words.push_back(emitRead(b.emit<OffsetOp>(address, b.i32(at)), size));
   return regroup(words, b.getIntegerType(size * 8), scalar);
 }
 
@@ -162,8 +195,7 @@ void Flattener::write(Expr address, Type type, ValueRange scalars) {
   int64_t size = std::min(getByteSize(scalar), wordSize);
   for (auto [index, word] :
        llvm::enumerate(regroup(scalars, scalar, b.getIntegerType(size * 8))))
-    WriteOp::create(b, word, b.emit<OffsetOp>(address, b.i32(index * size)),
-                    size);
+    emitWrite(b(word), b.emit<OffsetOp>(address, b.i32(index * size)), size);
 }
 
 bool Flattener::visitAccess(Operation *op) {

@@ -114,22 +114,24 @@ bool Flattener::visitControl(Operation *op) {
             return visitFrom(0);
           })
           // Upstream's conversion gives no results if the loop makes no turn.
-          .Case([&](scf::ForOp loop) -> std::optional<Values> {
-            if (getByteSize(loop.getStep().getType()) < wordSize)
-              return std::nullopt;
+          .Case([&](scf::ForOp loop) {
+            Type type = loop.getStep().getType();
+            auto widen = [&](Value bound) {
+              return extend(get(bound), type, !loop.getUnsignedCmp());
+            };
             auto goesOn = [&](Value counter) -> Value {
-              return b.emit<arith::CmpIOp>(loop.getUnsignedCmp()
-                                               ? arith::CmpIPredicate::ult
-                                               : arith::CmpIPredicate::slt,
-                                           counter, get(loop.getUpperBound()));
+              return b.emit<arith::CmpIOp>(
+                  loop.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                        : arith::CmpIPredicate::slt,
+                  counter, widen(loop.getUpperBound()));
             };
             Values start = carry(loop.getInitArgs());
-            start.push_back(get(loop.getLowerBound()));
+            start.push_back(widen(loop.getLowerBound()));
             auto turn = [&](ValueRange now) {
               bind(loop.getRegionIterArgs(), now);
-              values[loop.getInductionVar()] = {now.back()};
+              values[loop.getInductionVar()] = {cut(b(now.back()), type)};
               Values next = visit(*loop.getBody());
-              next.push_back(b(now.back()) + get(loop.getStep()));
+              next.push_back(b(now.back()) + widen(loop.getStep()));
               return std::pair(goesOn(next.back()), next);
             };
             return b.ifElse(

@@ -51,6 +51,11 @@ private:
   Values regroup(ValueRange scalars, Type from, Type to);
   Type getCarrier(Type scalar);
   static int64_t countScalars(Type type);
+  /// Keeps the bits of `scalar` of the integer `value`, in their carrier's
+  /// width.
+  static Expr cut(Expr value, Type scalar);
+  /// An integer of at least 32 bits with the value of the carrier of `scalar`.
+  static Expr extend(Expr carrier, Type scalar, bool isSigned);
 
   // Buffers.cpp
   bool visitMemory(Operation *op);

@@ -28,8 +28,7 @@ Type Flattener::getCarrier(Type scalar) {
                                                        : b.getI32Type();
 }
 
-/// Keeps the bits of `scalar` of the integer `value`, in their carrier's width.
-static Expr cut(Expr value, Type scalar) {
+Expr Flattener::cut(Expr value, Type scalar) {
   Emitter &b = value.getEmitter();
   unsigned width = getWidth(scalar);
   if (width == 1)
@@ -38,8 +37,7 @@ static Expr cut(Expr value, Type scalar) {
   return width < 32 ? value & ((1 << width) - 1) : value;
 }
 
-/// An integer of at least 32 bits with the value of the carrier of `scalar`.
-static Expr extend(Expr carrier, Type scalar, bool isSigned) {
+Expr Flattener::extend(Expr carrier, Type scalar, bool isSigned) {
   Emitter &b = carrier.getEmitter();
   unsigned width = getWidth(scalar);
   if (width == 1)

@@ -200,6 +200,9 @@ LogicalResult Legalizer::run() {
           .Case<RMWOp, AccumulateOp, CmpXchgOp, LoadOp, StoreOp, UpdateOp>(
               [&](auto typed) { return expand(typed, site); });
   fenceIf(acquires(order), Order::Acquire);
+  if (isa<StoreOp>(op) && site.order == Order::SeqCst &&
+      target.buffersSeqCstStores())
+    FenceOp::create(b, site.scope, Order::SeqCst);
   if (site.scope != op.getScope())
     note(("at " + stringifyScope(site.scope) +
           " scope, the narrowest that covers the one asked for")

@@ -6,9 +6,9 @@
 
 #include "Driver.h"
 
+#include "atomicx/Pipelines/Source.h"
 #include "atomicx/Target/Target.h"
 
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -23,63 +23,36 @@ using namespace mlir::atomicx;
 namespace cl = llvm::cl;
 namespace fs = llvm::sys::fs;
 
-cl::OptionCategory &atomicx::getToolCategory() {
-  static cl::OptionCategory category("atomicx options");
-  return category;
-}
-
-static cl::opt<std::string> inputPath(cl::Positional, cl::Required,
-                                      cl::desc("<input.mlir>"),
-                                      cl::cat(getToolCategory()));
-static cl::opt<std::string>
-    targetName("target", cl::value_desc("chip"),
-               cl::desc("The chip, such as sm_90, if not the one that the "
-                        "gpu.module names"),
-               cl::cat(getToolCategory()));
-static cl::opt<bool>
-    unoptimized("O0", cl::desc("Legalize each op by itself; combine nothing"),
-                cl::cat(getToolCategory()));
-static cl::opt<bool> explain("explain",
-                             cl::desc("Say what each op became and why"),
-                             cl::cat(getToolCategory()));
-static cl::opt<ImportAs> importAs("import-as",
-                                  cl::desc("What the memref atomics need"),
-                                  cl::init(ImportAs::Written),
-                                  getImportAsValues(),
-                                  cl::cat(getToolCategory()));
-
-static cl::opt<bool> assumeDeviceLocal(
-    "assume-device-local",
-    cl::desc("Promise that every atomic is on the device's own memory"),
-    cl::cat(getToolCategory()));
-static cl::opt<uint32_t> workgroupBudget(
-    "workgroup-budget", cl::value_desc("bytes"),
-    cl::desc("The workgroup memory that partial totals may take"),
-    cl::cat(getToolCategory()));
+Driver::Driver()
+    : inputPath(cl::Positional, cl::Required, cl::desc("<input.mlir>"),
+                category),
+      targetName("target", cl::value_desc("chip"),
+                 cl::desc("The chip, such as sm_90, if not the one that the "
+                          "gpu.module names"),
+                 category),
+      unoptimized("O0", cl::desc("Legalize each op by itself; combine nothing"),
+                  category),
+      explain("explain", cl::desc("Say what each op became and why"), category),
+      assumeDeviceLocal(
+          "assume-device-local",
+          cl::desc("Promise that every atomic is on the device's own memory"),
+          category),
+      importAs("import-as", cl::desc("What the memref atomics need"),
+               cl::init(ImportAs::Written), getImportAsValues(), category),
+      workgroupBudget(
+          "workgroup-budget", cl::value_desc("bytes"),
+          cl::desc("The workgroup memory that partial totals may take"),
+          category) {}
 
 LogicalResult atomicx::report(llvm::Error error) {
   if (!error)
     return success();
-  llvm::WithColor::error() << toString(std::move(error)) << '\n';
+  if (std::string text = toString(std::move(error)); !text.empty())
+    llvm::WithColor::error() << text << '\n';
   return failure();
 }
 
-/// Opens the input, without the byte order mark that some editors write.
-static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> openInput() {
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(inputPath, &problem);
-  if (!file)
-    return llvm::createStringError(problem);
-  StringRef text = file->getBuffer();
-  if (text.consume_front("\xef\xbb\xbf"))
-    return llvm::MemoryBuffer::getMemBufferCopy(text,
-                                                file->getBufferIdentifier());
-  return file;
-}
-
-int atomicx::runTool(
-    int argc, char **argv, StringRef overview,
-    function_ref<LogicalResult(ModuleOp, PipelineOptions)> action) {
+int Driver::main(int argc, char **argv, StringRef overview) {
   llvm::InitLLVM init(argc, argv);
   // The back end gives up this way on code that it cannot compile.
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
@@ -87,24 +60,20 @@ int atomicx::runTool(
     std::_Exit(EXIT_FAILURE);
   });
   registerPassManagerCLOptions();
-  cl::HideUnrelatedOptions(getToolCategory());
+  cl::HideUnrelatedOptions(shown);
   cl::ParseCommandLineOptions(argc, argv, overview);
   if (!targetName.empty() &&
       failed(report(Target::lookup(targetName).takeError())))
     return EXIT_FAILURE;
 
-  auto input = openInput();
-  if (failed(report(input.takeError())))
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(inputPath, &problem);
+  if (!file && failed(report(llvm::createStringError(problem))))
     return EXIT_FAILURE;
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(*input), SMLoc());
 
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-  SourceMgrDiagnosticHandler handler(sources, &context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  Source source(file->getBuffer(), file->getBufferIdentifier());
+  SourceMgrDiagnosticHandler handler(source.files, &source.context);
+  OwningOpRef<ModuleOp> module = source.parse();
   if (!module)
     return EXIT_FAILURE;
 
@@ -116,7 +85,7 @@ int atomicx::runTool(
   options.assumeDeviceLocal = assumeDeviceLocal;
   if (workgroupBudget.getNumOccurrences() > 0)
     options.workgroupBudget = workgroupBudget;
-  return failed(action(*module, options)) ? EXIT_FAILURE : EXIT_SUCCESS;
+  return failed(act(std::move(module), options)) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static llvm::Error writeTo(llvm::raw_fd_ostream &stream, StringRef path,
@@ -129,7 +98,7 @@ static llvm::Error writeTo(llvm::raw_fd_ostream &stream, StringRef path,
 }
 
 llvm::Error
-atomicx::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) {
+Driver::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) const {
   SmallVector<std::pair<fs::TempFile, std::string>> staged;
   llvm::scope_exit discard([&] {
     for (auto &[file, path] : staged)

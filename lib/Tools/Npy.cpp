@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx/Runtime/Npy.h"
+#include "Npy.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
@@ -59,13 +60,21 @@ llvm::Error NpyArray::parse() {
   if (type.empty())
     return createStringError("the array does not hold plain numbers");
   isBigEndian = type[1] == ">";
-  kind = type[2].front();
-  type[3].getAsInteger(10, itemSize);
-  isFortranOrder = order[1] == "True";
+  type[3].getAsInteger(10, layout.type.size);
+  layout.type.code =
+      llvm::StringSwitch<DType::Code>(type[2])
+          .Case("b", DType::Bool)
+          .Case("i", DType::Int)
+          .Case("u", DType::UInt)
+          .Case("c", DType::Complex)
+          .Case("V", DType::Opaque)
+          // This is the one type that ml_dtypes saves as a float.
+          .Default(layout.type.size == 1 ? DType::Float8E5M2 : DType::Float);
+  SmallVector<int64_t> &shape = layout.shape;
 
   SmallVector<StringRef> texts;
   llvm::SplitString(sizes[1], texts, ", ");
-  uint64_t needed = itemSize;
+  uint64_t needed = layout.type.size;
   for (StringRef text : texts) {
     if (text.getAsInteger(10, shape.emplace_back()))
       return createStringError("the .npy header is damaged");
@@ -75,57 +84,19 @@ llvm::Error NpyArray::parse() {
     return createStringError("the header promises " + Twine(needed) +
                              " bytes of data, but there are " +
                              Twine(file.size() - dataOffset));
+
+  layout.strides = layout.getDenseStrides();
+  if (order[1] == "True")
+    std::exclusive_scan(shape.begin(), shape.end(), layout.strides.begin(),
+                        int64_t(1), std::multiplies());
+  swapBytes();
   return llvm::Error::success();
 }
 
-std::string NpyArray::getTypeName() const {
-  static constexpr std::pair<char, StringLiteral> names[] = {{'i', "int"},
-                                                             {'u', "uint"},
-                                                             {'f', "float"},
-                                                             {'c', "complex"},
-                                                             {'V', "void"}};
-  for (auto [letter, name] : names)
-    if (letter == kind)
-      return (name + Twine(itemSize * 8)).str();
-  return "bool";
-}
-
-void NpyArray::forEachElement(ArrayRef<int64_t> strides,
-                              function_ref<void(char *, int64_t)> visit) {
-  SmallVector<size_t> fastestFirst = llvm::to_vector(llvm::seq(shape.size()));
-  if (!isFortranOrder)
-    std::reverse(fastestFirst.begin(), fastestFirst.end());
-  SmallVector<int64_t> indices(shape.size());
-  int64_t position = 0;
-  for (size_t offset = dataOffset; offset < file.size(); offset += itemSize) {
-    visit(&file[offset], position * itemSize);
-    for (size_t dim : fastestFirst) {
-      position += strides[dim];
-      if (++indices[dim] < shape[dim])
-        break;
-      position -= strides[dim] * std::exchange(indices[dim], 0);
-    }
-  }
-}
-
-void NpyArray::swapBytes(char *element) const {
-  if (!isBigEndian)
-    return;
-  int64_t partSize = kind == 'c' ? itemSize / 2 : itemSize;
-  for (char *part = element; part < element + itemSize; part += partSize)
-    std::reverse(part, part + partSize);
-}
-
-void NpyArray::copyTo(char *memory, ArrayRef<int64_t> strides) {
-  forEachElement(strides, [&](char *element, int64_t offset) {
-    std::memcpy(memory + offset, element, itemSize);
-    swapBytes(memory + offset);
-  });
-}
-
-void NpyArray::copyFrom(const char *memory, ArrayRef<int64_t> strides) {
-  forEachElement(strides, [&](char *element, int64_t offset) {
-    std::memcpy(element, memory + offset, itemSize);
-    swapBytes(element);
-  });
+void NpyArray::swapBytes() {
+  int64_t size =
+      layout.type.size / (layout.type.code == DType::Complex ? 2 : 1);
+  for (size_t at = dataOffset;
+       isBigEndian && size > 1 && at + size <= file.size(); at += size)
+    std::reverse(&file[at], &file[at + size]);
 }

@@ -1,0 +1,98 @@
+//===- Program.h - Compile once, launch often -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_RUNTIME_PROGRAM_H
+#define ATOMICX_RUNTIME_PROGRAM_H
+
+#include "atomicx/Runtime/Array.h"
+#include "atomicx/Runtime/Launch.h"
+
+#include "mlir/IR/OwningOpRef.h"
+
+#include <map>
+#include <mutex>
+#include <variant>
+
+namespace mlir::atomicx {
+class Simulation;
+struct Signature;
+
+/// An array, or the text of a number. Commas separate the parts of a complex
+/// number and the lanes of a vector.
+using Argument = std::variant<StringRef, Array>;
+
+struct LaunchOptions {
+  /// Runs on the CPU, in place of the device.
+  std::optional<SimulatorOptions> simulator;
+  /// Whether a kernel on the host's threads tests its indices and divisors.
+  bool checksOnHost = false;
+};
+
+/// The kernels of one module. It may be used from several threads at once.
+///
+/// A launch that is refused before it starts gives `errc::invalid_argument`.
+class Program {
+public:
+  /// Runs a step that reports its errors as diagnostics. No two run at once.
+  using Guard = std::function<llvm::Error(function_ref<LogicalResult()>)>;
+
+  static llvm::Expected<std::unique_ptr<Program>>
+  create(OwningOpRef<ModuleOp> module, PipelineOptions options, Guard guard);
+  ~Program();
+
+  const Target &getTarget() const { return target; }
+  SmallVector<StringRef> getKernelNames() const;
+  /// Whether `kernel` exists, and has a memref or a pointer at `index`.
+  bool takesArray(StringRef kernel, size_t index) const;
+
+  /// Gives `use` the code that `atomicx-compile` makes, as a guarded step.
+  llvm::Error withCode(function_ref<llvm::Error(const CompiledModule &)> use);
+
+  /// Emits the remarks that say what each op becomes.
+  llvm::Error explain();
+
+  /// `launch` has no parameters yet, and may leave the name of the only kernel
+  /// out. Afterwards each array has its results, unless all are on a GPU: then
+  /// the kernel is queued on the stream. Only the simulator gives statistics.
+  llvm::Expected<Statistics> launch(Launch launch, ArrayRef<Argument> arguments,
+                                    const LaunchOptions &how);
+
+private:
+  Program(OwningOpRef<ModuleOp> module, Operation *unit, const Target &target,
+          PipelineOptions options, Guard guard);
+
+  // These need the lock.
+  llvm::Error runGuarded(function_ref<llvm::Error()> step);
+  llvm::Expected<const CompiledModule &>
+  compile(const PipelineOptions &variant);
+  llvm::Expected<Launcher &> load(const Signature &signature,
+                                  const Launch &launch, bool checks);
+  llvm::Expected<Statistics> simulate(const Signature &signature,
+                                      Launch &launch,
+                                      const SimulatorOptions &how);
+
+  OwningOpRef<ModuleOp> module;
+  const Target &target;
+  PipelineOptions options;
+  Guard guard;
+  std::vector<Signature> signatures;
+
+  std::mutex mutex;
+  /// By the options that a launch may change.
+  std::map<std::tuple<std::string, SmallVector<int32_t>, bool, bool>,
+           CompiledModule>
+      variants;
+  /// By the kernel, and all else that decides its code or where that is.
+  std::map<std::tuple<const Signature *, int, Dim3, bool>,
+           std::unique_ptr<Launcher>>
+      launchers;
+  std::map<std::pair<const Signature *, uint64_t>, std::unique_ptr<Simulation>>
+      simulations;
+};
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_RUNTIME_PROGRAM_H

@@ -1,0 +1,101 @@
+//===- Signature.cpp - What a launch must know of a kernel ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Signature.h"
+
+#include "atomicx/Dialect/AtomicX.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+/// The values that `user` may hand an operand on to.
+static SmallVector<Value> getReceivers(Operation *user) {
+  SmallVector<Value> receivers;
+  for (Block *successor : user->getSuccessors())
+    llvm::append_range(receivers, successor->getArguments());
+  if (user->hasTrait<OpTrait::IsTerminator>())
+    user = user->getParentOp();
+  if (isa<FunctionOpInterface>(user))
+    return receivers;
+  llvm::append_range(receivers, user->getResults());
+  for (Region &region : user->getRegions())
+    llvm::append_range(receivers, region.getArguments());
+  return receivers;
+}
+
+static int64_t getAlignment(AccessOpInterface op, Value argument) {
+  Type type = op.getValueType();
+  bool isWhole =
+      !isa<AccumulateOp>(op) && (isa<ComplexType>(type) || !isa<RMWOp>(op));
+  if (op.getBase() != argument)
+    return isWhole && isa<ComplexType>(type) ? getByteSize(type) : 1;
+  return std::max<int64_t>(op.getAlignment().value_or(1),
+                           isWhole ? getByteSize(type) : 1);
+}
+
+/// Follows `argument` into every value that may point to the same memory.
+static Formal analyze(Value argument, SymbolTableCollection &symbols) {
+  Formal formal = {argument.getType()};
+  SetVector<Value> aliases;
+  auto reach = [&](Value value) {
+    if (isa<BaseMemRefType, LLVM::LLVMPointerType>(value.getType()))
+      aliases.insert(value);
+  };
+  reach(argument);
+  for (size_t next = 0; next < aliases.size(); ++next) {
+    Value alias = aliases[next];
+    for (OpOperand &use : alias.getUses()) {
+      Operation *user = use.getOwner();
+      llvm::for_each(getReceivers(user), reach);
+      if (auto access = dyn_cast<AccessOpInterface>(user))
+        formal.alignment =
+            std::max(formal.alignment, getAlignment(access, argument));
+      if (auto promise = dyn_cast<memref::AssumeAlignmentOp>(user);
+          promise && alias == argument)
+        formal.alignment =
+            std::max<int64_t>(formal.alignment, promise.getAlignment());
+      formal.isAccumulated |= isa<AccumulateOp>(user);
+
+      auto call = dyn_cast<CallOpInterface>(user);
+      auto callee = dyn_cast_or_null<FunctionOpInterface>(
+          call ? call.resolveCallableInTable(&symbols) : nullptr);
+      if (callee && use.getOperandNumber() < callee.getArguments().size()) {
+        reach(callee.getArgument(use.getOperandNumber()));
+        continue;
+      }
+      bool escapes =
+          isa<memref::ExtractAlignedPointerAsIndexOp, LLVM::PtrToIntOp,
+              LLVM::InsertValueOp, memref::StoreOp, LLVM::StoreOp>(user);
+      bool isOpaque = !isa<MemoryEffectOpInterface>(user) &&
+                      !user->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+      formal.isWritten |=
+          escapes || isOpaque || hasEffect<MemoryEffects::Write>(user, alias);
+    }
+  }
+  return formal;
+}
+
+static bool mayWait(Operation *op) {
+  if (isa<AccessOpInterface, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
+          op))
+    return !op->use_empty();
+  return isa<CallOpInterface, gpu::BarrierOp, gpu::AllReduceOp>(op) ||
+         (isa_and_nonnull<LLVM::LLVMDialect>(op->getDialect()) &&
+          !isMemoryEffectFree(op));
+}
+
+Signature::Signature(FunctionOpInterface kernel) : kernel(kernel) {
+  SymbolTableCollection symbols;
+  for (unsigned index : llvm::seq(kernel.getNumArguments()))
+    formals.push_back(analyze(kernel.getArgument(index), symbols));
+  kernel.getFunctionBody().walk(
+      [&](Operation *op) { threadsAreIndependent &= !mayWait(op); });
+}

@@ -1,0 +1,35 @@
+//===- Signature.h - What a launch must know of a kernel --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_LIB_RUNTIME_SIGNATURE_H
+#define ATOMICX_LIB_RUNTIME_SIGNATURE_H
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::atomicx {
+
+/// What a kernel may do with an argument.
+struct Formal {
+  Type type;
+  bool isWritten = false;
+  bool isAccumulated = false;
+  /// What the address of its first element must be a multiple of.
+  int64_t alignment = 1;
+};
+
+struct Signature {
+  /// `kernel` is not lowered yet.
+  explicit Signature(FunctionOpInterface kernel);
+
+  FunctionOpInterface kernel;
+  SmallVector<Formal> formals;
+  /// Whether no thread can wait for another, so that they may run one by one.
+  bool threadsAreIndependent = true;
+};
+
+} // namespace mlir::atomicx
+
+#endif // ATOMICX_LIB_RUNTIME_SIGNATURE_H

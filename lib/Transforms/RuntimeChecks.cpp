@@ -1,0 +1,137 @@
+//===- RuntimeChecks.cpp - Test indices and divisors ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitter.h"
+#include "PassDetail.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::atomicx {
+#define GEN_PASS_DEF_ATOMICXINSERTCHECKS
+#include "atomicx/Transforms/Passes.h.inc"
+} // namespace mlir::atomicx
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+using Describe = function_ref<std::string(Operation *, StringRef)>;
+
+/// Asserts that each lane of `type` that is on lies in the memref `base`.
+static void checkBounds(Emitter &b, Operation *op, Value base,
+                        ValueRange indices, Type type, Value mask,
+                        Describe describe) {
+  auto memref = dyn_cast<MemRefType>(base.getType());
+  if (!memref || indices.empty())
+    return;
+  auto isInside = [&](size_t dim, int64_t lane) {
+    return (b(indices[dim]) + lane).lt(b.emit<memref::DimOp>(base, dim));
+  };
+  size_t last = indices.size() - 1;
+  Expr row = b.i1(true);
+  for (size_t dim : llvm::seq(last))
+    row = row & isInside(dim, 0);
+  int64_t lanes = type == memref.getElementType() ? 1 : getLaneCount(type);
+  Expr valid = b.i1(true);
+  if (!mask) {
+    valid = row & isInside(last, 0);
+    valid = valid & isInside(last, lanes - 1);
+  }
+  if (mask)
+    for (auto [lane, isOn] : llvm::enumerate(
+             isa<VectorType>(type) ? b.unpack(mask) : Values{mask})) {
+      Expr fits = row & isInside(last, lanes == 1 ? 0 : int64_t(lane));
+      valid = valid & (fits | ~b(isOn));
+    }
+  cf::AssertOp::create(b, valid, describe(op, "out-of-bounds access"));
+}
+
+namespace {
+template <typename OpT>
+struct Verification
+    : RuntimeVerifiableOpInterface::ExternalModel<Verification<OpT>, OpT> {
+  void generateRuntimeVerification(Operation *op, OpBuilder &builder, Location,
+                                   Describe describe) const {
+    Emitter b(op, builder.getListener());
+    auto access = cast<OpT>(op);
+    Value mask;
+    if constexpr (llvm::is_one_of<OpT, RMWOp, AccumulateOp>::value)
+      mask = access.getMask();
+    checkBounds(b, op, access.getBase(), access.getIndices(),
+                access.getValueType(), mask, describe);
+  }
+};
+} // namespace
+
+template <typename... OpTs>
+static void attachVerifications(MLIRContext *context) {
+  (OpTs::template attachInterface<Verification<OpTs>>(*context), ...);
+}
+
+void atomicx::registerRuntimeVerifiableOpInterfaceExternalModels(
+    DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, AtomicXDialect *) {
+    attachVerifications<AccumulateOp, CmpXchgOp, LoadOp, RMWOp, StoreOp,
+                        UpdateOp>(context);
+    context->loadDialect<cf::ControlFlowDialect, memref::MemRefDialect,
+                         vector::VectorDialect>();
+  });
+}
+
+static std::string describeAtSource(Operation *op, StringRef problem) {
+  auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  std::string text = (problem + " in " + op->getName().getStringRef()).str();
+  return place ? (place.getFilename().getValue() + ":" +
+                  Twine(place.getLine()) + ": " + text)
+                     .str()
+               : text;
+}
+
+/// x86 traps on these.
+static void checkDivision(Emitter &b, Operation *op, bool isSigned) {
+  Expr divisor = b(op->getOperand(1));
+  Expr traps = divisor.eq(0);
+  if (isSigned) {
+    Expr dividend = b(op->getOperand(0));
+    Expr isLeast = dividend.eq(-dividend);
+    traps = traps | (isLeast & dividend.ne(0) & divisor.eq(-1));
+  }
+  // The region of an `update` can have no assertion.
+  op->setOperand(1, traps.select(1, divisor));
+  if (op->getParentOfType<UpdateOp>())
+    return;
+  for (Value lane : b.unpack(traps))
+    cf::AssertOp::create(
+        b, ~b(lane), describeAtSource(op, "division by zero, or overflow,"));
+}
+
+namespace {
+struct InsertChecksPass
+    : atomicx::impl::AtomicXInsertChecksBase<InsertChecksPass> {
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation()->walk([&](Operation *op) { ops.push_back(op); });
+    for (Operation *op : ArrayRef(ops).drop_back()) {
+      Emitter b(op);
+      StringRef name = op->getName().stripDialect();
+      TypeSwitch<Operation *>(op)
+          .Case([&](RuntimeVerifiableOpInterface checked) {
+            if (!op->getParentOfType<UpdateOp>())
+              checked.generateRuntimeVerification(b, op->getLoc(),
+                                                  describeAtSource);
+          })
+          .Case<vector::LoadOp, vector::StoreOp>([&](auto access) {
+            checkBounds(b, op, access.getBase(), access.getIndices(),
+                        access.getVectorType(), Value(), describeAtSource);
+          })
+          .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+                arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
+              [&](auto) { checkDivision(b, op, name.ends_with("si")); });
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,192 @@
+"""Builders of the atomicx ops.
+
+Each verifies its op, and raises `ir.MLIRError` if it is not valid. An op's location is `loc`, or
+else the current one, or else, if that is unknown, the line that calls the builder.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from .. import ir
+from .._mlir_libs._atomicx import create as _create
+from ._atomicx_enum_gen import Kind, Order, Scope
+from ._atomicx_ops_gen import (
+    AccumulateOp,
+    CmpXchgOp,
+    FenceOp,
+    LoadOp,
+    RMWOp,
+    StoreOp,
+    UpdateOp,
+    YieldOp,
+)
+from ._ods_common import get_op_result_or_value as _to_value
+
+__all__ = [
+    *["AccumulateOp", "CmpXchgOp", "FenceOp", "LoadOp", "RMWOp", "StoreOp", "UpdateOp", "YieldOp"],
+    *["Kind", "Order", "Scope"],
+    *["accumulate", "cmpxchg", "fence", "load", "rmw", "store", "update"],
+]
+
+Operand: TypeAlias = ir.Value | ir.OpView | ir.Operation
+
+
+def rmw(
+    kind: Kind | str,
+    value: Operand,
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    order: Order | str,
+    mask: Operand | None = None,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> ir.Value:
+    """Replaces `base[indices]` by `kind` of it and `value`, and returns the old value."""
+    attributes: dict[str, object] = {"kind": kind, "scope": scope, "order": order}
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    return _create("atomicx.rmw", None, (value, base), indices, mask, attributes, loc, ip)
+
+
+def accumulate(
+    kind: Kind | str,
+    value: Operand,
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    mask: Operand | None = None,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> AccumulateOp:
+    """Folds `value` into `base[indices]`, and promises only the total."""
+    attributes: dict[str, object] = {"kind": kind, "scope": scope}
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    return _create("atomicx.accumulate", None, (value, base), indices, mask, attributes, loc, ip)
+
+
+def cmpxchg(
+    expected: Operand,
+    desired: Operand,
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    order: Order | str | tuple[Order | str, Order | str],
+    weak: bool = False,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> tuple[ir.Value, ir.Value]:
+    """Stores `desired` if memory has the bits of `expected`.
+
+    Returns the old value, and whether it stored. `order` is that on success and that on failure.
+    If it is a single one, a failure has the same without the release, as in C++.
+    """
+    if not isinstance(order, tuple | list):
+        order = order, {"release": "relaxed", "acq_rel": "acquire"}.get(str(order), order)
+    attributes: dict[str, object] = {"scope": scope, "weak": weak}
+    attributes["success_order"], attributes["failure_order"] = order
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    operands = (expected, desired, base)
+    op = _create("atomicx.cmpxchg", None, operands, indices, None, attributes, loc, ip)
+    return op.old, op.success
+
+
+def _element_type(base: Operand) -> ir.Type:
+    memref = getattr(getattr(base, "result", base), "type", None)
+    if not isinstance(memref, ir.MemRefType):
+        raise TypeError(f"pass type=, since the base is not a memref but {base!r}")
+    return memref.element_type
+
+
+def load(
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    order: Order | str,
+    type: ir.Type | None = None,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> ir.Value:
+    """Reads `base[indices]`. `type` is for a pointer, or for a vector of a memref's elements."""
+    attributes: dict[str, object] = {"scope": scope, "order": order}
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    type = type or _element_type(base)
+    return _create("atomicx.load", type, (base,), indices, None, attributes, loc, ip)
+
+
+def store(
+    value: Operand,
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    order: Order | str,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> StoreOp:
+    """Writes `value` to `base[indices]`."""
+    attributes: dict[str, object] = {"scope": scope, "order": order}
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    return _create("atomicx.store", None, (value, base), indices, None, attributes, loc, ip)
+
+
+def fence(
+    *,
+    scope: Scope | str,
+    order: Order | str,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> FenceOp:
+    """Orders this thread's accesses, as the threads in `scope` see them."""
+    return _create("atomicx.fence", None, (), (), None, {"scope": scope, "order": order}, loc, ip)
+
+
+def update(
+    body: Callable[[ir.Value], Operand],
+    base: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    scope: Scope | str,
+    order: Order | str,
+    type: ir.Type | None = None,
+    alignment: int | None = None,
+    device_local: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> ir.Value:
+    """Replaces `base[indices]` by `body` of it, and returns the old value.
+
+    `body` is called once, to build ops without side effects. `type` is as in `load`.
+    """
+    attributes: dict[str, object] = {"scope": scope, "order": order}
+    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    type = type or _element_type(base)
+    op = _create("atomicx.update", type, (base,), indices, None, attributes, loc, ip)
+    try:
+        with op.location:
+            block = op.region.blocks.append(type)
+            with ir.InsertionPoint(block):
+                new = body(block.arguments[0])
+                if not isinstance(new, Operand):
+                    raise TypeError(f"the body must return an ir.Value, but gave {new!r}")
+                YieldOp(_to_value(new))
+        op.verify()
+    except BaseException:
+        # Unlike erasing it, this leaves the body's values valid for whoever still has them.
+        if op.attached:
+            op.detach_from_parent()
+        raise
+    return op.result

@@ -1,0 +1,138 @@
+# REQUIRES: lavapipe, pocl, llvm-14
+# The two drivers have LLVMs of their own, which cannot share a process.
+# RUN: %python %s sm_90 gfx942 metal cpu vulkan
+# RUN: %python %s opencl
+"""Arrays of every layout give the right result on each target, or are refused untouched."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import ml_dtypes
+import numpy as np
+
+import atomicx
+from harness.case import kernel, module
+from harness.examples import EXAMPLES
+from harness.raises import raises
+
+SOURCE = (EXAMPLES / "scatter-add.mlir").read_text()
+STRIDED = SOURCE.replace("32>", "32, strided<[?], offset: ?>>")
+rng = np.random.default_rng(0)
+indices = rng.integers(0, 7, 600, np.int32)
+values = rng.integers(-8, 9, 600).astype(np.float32)
+
+
+def scatter(program, out, indices, values, **options):
+    expected = out.copy()
+    np.add.at(expected, indices, values)
+    program.launch("scatter_add", 3, (32, 1), out, indices, values, **options)
+    np.testing.assert_array_equal(out, expected)
+
+
+for target in sys.argv[1:]:
+    simulate = target in ("sm_90", "gfx942", "metal")
+    program = atomicx.compile(STRIDED, target, block=32)
+    columns = np.zeros((600, 2), np.float32)
+    columns[:, 1] = values
+    for arguments in [
+        (np.zeros(7, np.float32), indices, values),
+        (np.ones(21, np.float32)[1::3], indices[::2], values[::-2]),
+        (np.zeros(7, np.float32), indices, np.broadcast_to(np.float32(2), 600)),
+        (np.zeros(7, np.float32), indices[:0], values[:0]),
+        (columns[:, 0], indices, columns[:, 1]),
+    ]:
+        scatter(program, *arguments, simulate=simulate)
+
+plain = atomicx.compile(EXAMPLES / "scatter-add.mlir", "cpu")
+assert plain.kernels == ["scatter_add"]
+out = np.zeros(7, np.float32)
+scatter(plain, out, indices[::2].view(np.uint32), values[::2])
+out[:] = 0
+
+misaligned = np.zeros(29, np.uint8)[1:].view(np.float32)
+for words, *arguments in [
+    ("holds float64, but f32 needs float32", out.astype("f8"), indices, values),
+    ("holds bfloat16, but f32", out.astype(ml_dtypes.bfloat16), indices, values),
+    ("argument 0: .* byte order", out.astype(">f4"), indices, values),
+    ("argument 1: no kernel takes an array of <U1", out, np.array(["a"]), values),
+    ("argument 1: it needs a number or an array, but got a list", out, [1], values),
+    ("argument 0 .* needs an array", 3, indices, values),
+    (r"has shape \(1, 7\)", out[None], indices, values),
+    ("takes 3 arguments, but got 2", out, indices),
+    ("aligned to 4 bytes", misaligned, indices, values),
+    ("read-only", np.frombuffer(bytes(28), np.float32), indices, values),
+    ("elements overlap", np.lib.stride_tricks.as_strided(out, [7], [0]), indices, values),
+    ("may not overlap argument 2", out, indices[:3], out[4:]),
+    (r"strides \(2\)", out[::2], indices, values),
+]:
+    with raises(atomicx.ArgumentError, words):
+        plain.launch("scatter_add", 1, 1, *arguments)
+for words, *launch in [
+    ("there is no kernel 'k'", "k", 1, 1),
+    ("grid takes one to three", "scatter_add", 0, 1),
+    ("block takes one to three", "scatter_add", 1, (1, 2.0)),
+    ("block's size in x is 2048", "scatter_add", 1, 2048),
+]:
+    with raises(atomicx.ArgumentError, words):
+        plain.launch(*launch, out, indices, values)
+assert not out.any()
+
+# A bad index is an exception, on the host's threads too.
+for index in [7, -1, 2**31 - 1]:
+    for simulate in [False, True]:
+        with raises(atomicx.LaunchError, r"scatter-add.mlir:15.*out-of-bounds"):
+            plain.launch("scatter_add", 2, 4, out, np.int32([index]), values, simulate=simulate)
+with raises(atomicx.LaunchError, "cannot load the HIP runtime.*pass simulate"):
+    atomicx.compile(SOURCE, "gfx942").launch("scatter_add", 1, 1, out, indices, values)
+
+
+def one_op(signature, body):
+    return atomicx.compile(module(kernel(signature, body)), "cpu")
+
+
+divide = one_op(
+    "%m: memref<i32>, %a: i32, %b: i32",
+    "%q = arith.divsi %a, %b : i32\nmemref.store %q, %m[] : memref<i32>",
+)
+divide.launch("k", 1, 1, quotient := np.zeros((), np.int32), np.int8(-7), 2)
+assert quotient == -3
+for pair in [(1, 0), (-(2**31), -1)]:
+    with raises(atomicx.LaunchError, "division by zero, or overflow"):
+        divide.launch("k", 1, 1, quotient, *pair)
+
+for type_, dtype, number in [
+    ("bf16", ml_dtypes.bfloat16, ml_dtypes.bfloat16(1.5)),
+    ("f8E4M3FN", ml_dtypes.float8_e4m3fn, 2),
+    ("f8E5M2", ml_dtypes.float8_e5m2, np.float32(0.5)),
+    ("complex<f32>", np.complex64, 1 - 2j),
+    ("i64", np.uint64, 2**61),
+]:
+    body = f"%old = atomicx.rmw add %v, %m[%c0] scope(device) order(relaxed) : {type_}, "
+    program = one_op(f"%m: memref<?x{type_}>, %v: {type_}", body + f"memref<?x{type_}>")
+    program.launch("k", 2, (1, 2), total := np.zeros(1, dtype), number)
+    assert total[0] == 4 * number, type_
+
+# One launch waits for another, so neither may hold the GIL, nor work on a copy.
+FLAG = "%m[] scope(system) order(seq_cst) : i32, memref<i32>"
+wait = f"""%one = arith.constant 1 : i32
+%n = atomicx.rmw add %one, {FLAG}
+scf.while : () -> () {{
+  %now = atomicx.load {FLAG}
+  %alone = arith.cmpi eq, %now, %one : i32
+  scf.condition(%alone)
+}} do {{ scf.yield }}"""
+meet, arrivals = one_op("%m: memref<i32>", wait), np.zeros((), np.int32)
+other = threading.Thread(target=meet.launch, args=("k", 1, 1, arrivals))
+other.start()
+meet.launch("k", 1, 1, arrivals)
+other.join()
+assert arrivals == 2
+
+with ThreadPoolExecutor(4) as pool:
+    fresh = atomicx.compile(SOURCE, "cpu")
+    jobs = [
+        pool.submit(scatter, fresh, np.zeros(7, np.float32), indices, values, simulate=n % 2)
+        for n in range(16)
+    ]
+    assert [job.result() for job in jobs] == [None] * 16
