@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 # pip has no preset, and this is the compiler that the build is fastest with.
-if(SKBUILD AND NOT DEFINED ENV{CXX})
+if(SKBUILD)
   find_program(CMAKE_C_COMPILER NAMES clang-22 cc)
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
 endif()
@@ -28,6 +28,9 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 include(AddAtomicX)
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(CMAKE_INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 
 # TableGen reads its search path from the directory's includes.
 include_directories(include)
@@ -45,3 +48,12 @@ if(ATOMICX_INCLUDE_TESTS)
   add_subdirectory(benchmark/vulkan)
   add_subdirectory(test)
 endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/atomicx)
+configure_file(cmake/AtomicXConfig.cmake.in AtomicXConfig.cmake @ONLY)
+write_basic_package_version_file(AtomicXConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/AtomicXConfig.cmake ${PROJECT_BINARY_DIR}/AtomicXConfigVersion.cmake
+  DESTINATION ${package_dir} COMPONENT AtomicX)
+install(EXPORT AtomicXTargets NAMESPACE AtomicX:: DESTINATION ${package_dir} COMPONENT AtomicX)
+install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE COMPONENT AtomicX
+  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)

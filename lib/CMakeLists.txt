@@ -7,7 +7,13 @@ file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a
 list(FILTER archives EXCLUDE REGEX "Test|CAPI")
 set(static "$<BOOL:$<TARGET_PROPERTY:ATOMICX_STATIC>>")
 target_link_libraries(AtomicXUpstream INTERFACE
-  "$<$<NOT:${static}>:MLIR;LLVM>" "$<${static}:${archives};-l:libz.a;-l:libzstd.a>")
+  "$<$<NOT:${static}>:MLIR;LLVM>"
+  "$<BUILD_INTERFACE:$<${static}:${archives};-l:libz.a;-l:libzstd.a>>")
+set(installed_includes
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>" ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_include_directories(AtomicXUpstream INTERFACE ${installed_includes})
+target_compile_features(AtomicXUpstream INTERFACE cxx_std_17)
+atomicx_export(AtomicXUpstream)
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
 add_library(AtomicXPrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
@@ -49,6 +55,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Flatten/Flatten.cpp
   Transforms/Flatten/Ordering.cpp
   Transforms/Flatten/Scalars.cpp
+  Transforms/FoldViews.cpp
   Transforms/Import.cpp
   Transforms/InlineIntoKernels.cpp
   Transforms/Kinds.cpp
@@ -108,6 +115,7 @@ add_atomicx_library(AtomicXPipelines
   Pipelines/Compiler.cpp
   Pipelines/ExternalTool.cpp
   Pipelines/HostSupport.cpp
+  Pipelines/Lower.cpp
   Pipelines/Metal/AIRText.cpp
   Pipelines/Metal/Metallib.cpp
   Pipelines/Metal/TargetAttr.cpp
@@ -115,6 +123,7 @@ add_atomicx_library(AtomicXPipelines
   Pipelines/Registration.cpp
   Pipelines/Source.cpp
   Pipelines/SPIRVBinary.cpp
+  Pipelines/Unit.cpp
   LINK_LIBS AtomicXToAIR AtomicXToLLVM AtomicXToNVVM AtomicXToROCDL AtomicXToSPIRV
 )
 
@@ -124,7 +133,11 @@ set_property(SOURCE Pipelines/ExternalTool.cpp PROPERTY COMPILE_DEFINITIONS
 find_package(Threads REQUIRED)
 add_library(AtomicXHostLaunch STATIC Runtime/HostLaunch.c)
 target_link_libraries(AtomicXHostLaunch PUBLIC Threads::Threads)
+target_include_directories(AtomicXHostLaunch INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+atomicx_export(AtomicXHostLaunch)
 
+# By its path, so that users of the other libraries need not find Boost.
+get_target_property(boost_context Boost::context LOCATION)
 add_atomicx_library(AtomicXRuntime
   Runtime/Arguments.cpp
   Runtime/Array.cpp
@@ -146,7 +159,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Simulator/Simulator.cpp
   Runtime/Vulkan.cpp
   Runtime/VulkanContext.cpp
-  LINK_LIBS AtomicXHostLaunch AtomicXPipelines $<LINK_ONLY:Boost::context>
+  LINK_LIBS AtomicXHostLaunch AtomicXPipelines ${boost_context}
 )
 # Only the headers: the loaders are found at run time.
 find_path(ATOMICX_VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
@@ -169,3 +182,7 @@ add_atomicx_library(AtomicXTools
   Tools/Run.cpp
   LINK_LIBS AtomicXRuntime
 )
+
+add_atomicx_c_library(AtomicXC)
+target_include_directories(AtomicXC INTERFACE ${installed_includes})
+atomicx_export(AtomicXC)

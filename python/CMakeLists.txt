@@ -41,14 +41,7 @@ declare_mlir_python_extension(AtomicXPythonExtension
 )
 
 # One library has the whole C API, so that every module sees the same MLIR.
-set(upstream_apis Debug Func GPU Interfaces IR RegisterEverything Transforms)
-list(TRANSFORM upstream_apis REPLACE .+ ${LLVM_LIBRARY_DIR}/libMLIRCAPI\\0.a)
-file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
-add_library(AtomicXPythonCAPI SHARED ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
-target_link_libraries(AtomicXPythonCAPI PRIVATE
-  "$<LINK_LIBRARY:WHOLE_ARCHIVE,${upstream_apis},AtomicXCAPI,AtomicXTools>")
-target_link_options(AtomicXPythonCAPI PRIVATE LINKER:--gc-sections
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_atomicx_c_library(AtomicXPythonCAPI)
 set_target_properties(AtomicXPythonCAPI PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package}/_mlir_libs)
 if(ATOMICX_SELF_CONTAINED)
@@ -80,17 +73,21 @@ add_custom_command(OUTPUT ${stubs}/ir.pyi
   COMMAND ${Python_EXECUTABLE} -m nanobind.stubgen --quiet --recursive --include-private
     --import ${package}/_mlir_libs --module _mlir --output-dir ${package}/_mlir_libs
   DEPENDS AtomicXPython.extension._mlir.dso)
-add_custom_target(AtomicXPythonStubs ALL DEPENDS ${stubs}/ir.pyi)
-add_dependencies(AtomicXPythonStubs AtomicXPython)
+add_custom_target(AtomicXPythonPackage ALL DEPENDS ${stubs}/ir.pyi)
+add_dependencies(AtomicXPythonPackage AtomicXPython)
 
 foreach(tool IN ITEMS atomicx-compile atomicx-opt atomicx-run)
   add_executable(${tool}.packaged ../tools/${tool}.cpp)
   target_link_libraries(${tool}.packaged PRIVATE AtomicXPythonCAPI)
   set_target_properties(${tool}.packaged PROPERTIES
     OUTPUT_NAME ${tool} RUNTIME_OUTPUT_DIRECTORY ${package}/_mlir_libs)
+  add_dependencies(AtomicXPythonPackage ${tool}.packaged)
   install(TARGETS ${tool}.packaged DESTINATION atomicx/_mlir_libs COMPONENT AtomicXPython)
 endforeach()
 install(TARGETS AtomicXPythonCAPI DESTINATION atomicx/_mlir_libs COMPONENT AtomicXPython)
 install(DIRECTORY ${stubs} DESTINATION atomicx/_mlir_libs COMPONENT AtomicXPython
   FILES_MATCHING PATTERN *.pyi)
 install(FILES _atomicx_tools.py DESTINATION . COMPONENT AtomicXPython)
+if(ATOMICX_SELF_CONTAINED)
+  add_dependencies(AtomicXPythonPackage ld.lld llvm-as-14)
+endif()

@@ -11,9 +11,8 @@ add_custom_command(TARGET MockGPU POST_BUILD
 
 add_custom_target(check-atomicx
   COMMAND ${ATOMICX_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS atomicx-compile atomicx-opt atomicx-run MockGPU
+  DEPENDS atomicx-compile atomicx-opt atomicx-run AtomicXC AtomicXPlugin MockGPU
   USES_TERMINAL)
 if(ATOMICX_ENABLE_PYTHON)
-  add_dependencies(check-atomicx AtomicXPythonStubs atomicx-compile.packaged
-    atomicx-opt.packaged atomicx-run.packaged)
+  add_dependencies(check-atomicx AtomicXPythonPackage)
 endif()

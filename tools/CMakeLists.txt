@@ -1,7 +1,15 @@
 foreach(tool IN ITEMS atomicx-compile atomicx-opt atomicx-run)
   add_executable(${tool} ${tool}.cpp)
   target_link_libraries(${tool} PRIVATE AtomicXTools)
+  atomicx_export(${tool})
 endforeach()
+
+add_library(AtomicXPlugin MODULE Plugin.cpp)
+target_link_libraries(AtomicXPlugin PRIVATE AtomicXPipelines)
+target_compile_definitions(AtomicXPlugin PRIVATE ATOMICX_VERSION="${PROJECT_VERSION}")
+set_target_properties(AtomicXPlugin PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+atomicx_export(AtomicXPlugin)
 
 # The tools look beside themselves first, so no PATH needs setting.
 find_program(ATOMICX_PTXAS ptxas DOC "NVIDIA's assembler")

@@ -24,4 +24,7 @@ mlir_tablegen(Transforms/Passes.h.inc -gen-pass-decls -name Transforms)
 set(LLVM_TARGET_DEFINITIONS Conversion/Passes.td)
 mlir_tablegen(Conversion/Passes.h.inc -gen-pass-decls -name Conversion)
 
+set(LLVM_TARGET_DEFINITIONS Pipelines/Passes.td)
+mlir_tablegen(Pipelines/Passes.h.inc -gen-pass-decls -name Pipelines)
+
 add_public_tablegen_target(AtomicXIncGen)

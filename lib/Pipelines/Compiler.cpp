@@ -30,23 +30,6 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
-FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
-                                         StringRef targetName) {
-  PassManager passes(module.getContext());
-  buildOutliningPipeline(passes);
-  if (failed(passes.run(module)))
-    return failure();
-  auto modules = module.getOps<gpu::GPUModuleOp>();
-  if (llvm::hasSingleElement(modules))
-    return (*modules.begin()).getOperation();
-  if (modules.empty() && namesHost(targetName))
-    return module.getOperation();
-  return emitError(modules.empty() ? module.getLoc()
-                                   : (*std::next(modules.begin())).getLoc())
-         << "expected one gpu.module or gpu.launch, but found "
-         << llvm::range_size(modules);
-}
-
 // Naming them keeps the other back ends out of a static link.
 #define INITIALIZE(Name)                                                       \
   LLVMInitialize##Name##TargetInfo();                                          \
@@ -112,18 +95,7 @@ FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
   FailureOr<Operation *> unit = findUnit(module, options.target);
   if (failed(unit))
     return failure();
-  // The code that launches the kernels is not ours to compile. For a GPU, nor
-  // is any other host code.
-  bool isHost = namesHost(options.target);
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(*module.getBody()))) {
-    bool launches = op.walk([](gpu::LaunchFuncOp) {
-                        return WalkResult::interrupt();
-                      }).wasInterrupted();
-    if (&op != *unit && op.use_empty() && (launches || !isHost))
-      op.erase();
-  }
-  if (isHost)
+  if (namesHost(options.target))
     unit = module.getOperation();
 
   PassManager passes(module.getContext());

@@ -18,9 +18,7 @@ using namespace llvm;
 using mlir::atomicx::ExternalTool;
 
 static std::vector<std::string> &getToolDirectories() {
-  static std::vector<std::string> directories = {
-      sys::path::parent_path(sys::fs::getMainExecutable(nullptr, nullptr))
-          .str()};
+  static std::vector<std::string> directories;
   return directories;
 }
 
@@ -35,13 +33,12 @@ static Expected<std::string> findProgram(const ExternalTool &tool) {
     return createStringError(tool.variable + " names '" + *path +
                              "', which is not a program");
   }
-  // An empty list stands for the PATH.
-  for (const SmallVector<StringRef> &directories :
-       {to_vector_of<StringRef>(getToolDirectories()),
-        {ATOMICX_LLVM_TOOLS},
-        {}})
-    if (auto path = sys::findProgramByName(tool.name, directories))
-      return *path;
+  auto directories = to_vector_of<StringRef>(getToolDirectories());
+  directories.push_back(ATOMICX_LLVM_TOOLS);
+  if (auto path = sys::findProgramByName(tool.name, directories))
+    return *path;
+  if (auto path = sys::findProgramByName(tool.name))
+    return *path;
   return createStringError("cannot find " + tool.name + " on the PATH or in " +
                            tool.variable + "; " + tool.advice);
 }

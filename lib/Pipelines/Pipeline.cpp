@@ -29,14 +29,28 @@ void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
   modulePasses.addPass(createGpuKernelOutliningPass());
 }
 
-void atomicx::buildPipeline(OpPassManager &modulePasses,
-                            const PipelineOptions &options) {
-  buildOutliningPipeline(modulePasses);
+void atomicx::buildLegalizationPipeline(OpPassManager &passes,
+                                        const PipelineOptions &options) {
+  if (options.optimize) {
+    // Combining knows equal and invariant addresses by their values.
+    passes.addPass(createLoopInvariantCodeMotionPass());
+    passes.addPass(createCSEPass());
+    passes.addPass(createAtomicXCombine(
+        {options.target, options.explain, options.workgroupBudget}));
+  }
+  // Any earlier, and the assertions would keep everything from combining.
+  if (options.insertChecks)
+    passes.addPass(createAtomicXInsertChecks());
+  passes.addPass(createAtomicXLegalize({options.target, options.explain}));
+  passes.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  passes.addPass(createAtomicXExpandMath());
+}
+
+/// `passes` run on a `gpu.module` or, for a host, on the whole module.
+void atomicx::buildKernelPipeline(OpPassManager &passes,
+                                  const PipelineOptions &options) {
   bool isHost = namesHost(options.target);
-  // A gpu.module names its own target, once that is attached.
-  std::string host = isHost ? options.target : "";
-  OpPassManager &passes =
-      isHost ? modulePasses : modulePasses.nest<gpu::GPUModuleOp>();
   if (!isHost && !options.target.empty())
     passes.addPass(createAtomicXAttachTarget({options.target}));
   if (!isHost && !options.blockSize.empty())
@@ -52,21 +66,7 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
   passes.addPass(createAtomicXInlineIntoKernels());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createCanonicalizerPass());
-  if (options.optimize) {
-    // Combining knows equal and invariant addresses by their values.
-    passes.addPass(createLoopInvariantCodeMotionPass());
-    passes.addPass(createCSEPass());
-    passes.addPass(
-        createAtomicXCombine({host, options.explain, options.workgroupBudget}));
-  }
-  // Any earlier, and the assertions would keep everything from combining.
-  if (options.insertChecks)
-    passes.addPass(createAtomicXInsertChecks());
-  passes.addPass(createAtomicXLegalize({host, options.explain}));
-  passes.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
-  passes.addPass(createAtomicXExpandMath());
-
+  buildLegalizationPipeline(passes, options);
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   if (!isHost) {
@@ -75,8 +75,8 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
   }
   passes.addPass(createSCFToControlFlowPass());
   if (isHost) {
-    passes.addPass(createConvertAtomicXToLLVM({host}));
-    passes.addPass(createConvertFuncsToLLVM({host}));
+    passes.addPass(createConvertAtomicXToLLVM({options.target}));
+    passes.addPass(createConvertFuncsToLLVM({options.target}));
   } else {
     passes.addPass(createConvertAtomicXToNVVM());
     passes.addPass(createConvertKernelsToNVVM());
@@ -84,6 +84,15 @@ void atomicx::buildPipeline(OpPassManager &modulePasses,
     passes.addPass(createConvertKernelsToROCDL());
   }
   passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void atomicx::buildPipeline(OpPassManager &modulePasses,
+                            const PipelineOptions &options) {
+  buildOutliningPipeline(modulePasses);
+  buildKernelPipeline(namesHost(options.target)
+                          ? modulePasses
+                          : modulePasses.nest<gpu::GPUModuleOp>(),
+                      options);
   if (options.lineInfo)
     modulePasses.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
 }
@@ -117,8 +126,12 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
 } // namespace
 
 void atomicx::registerPasses() {
+  // Upstream refuses a second pipeline of one name.
+  if (PassPipelineInfo::lookup("atomicx-pipeline"))
+    return;
   atomicx::registerTransformsPasses();
   atomicx::registerConversionPasses();
+  registerPass([] { return createAtomicXLower(); });
   PassPipelineRegistration<PipelineFlags>(
       "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
       [](OpPassManager &passes, const PipelineFlags &flags) {

@@ -176,6 +176,11 @@ Attribute Target::getAttr(MLIRContext *context) const {
 }
 
 bool atomicx::isKernel(Operation *function) {
+  if (auto imported = dyn_cast<LLVM::LLVMFuncOp>(function);
+      imported &&
+      llvm::is_contained({LLVM::CConv::PTX_Kernel, LLVM::CConv::AMDGPU_KERNEL},
+                         imported.getCConv()))
+    return true;
   return function->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()) ||
          function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()) ||
          function->hasAttr("rocdl.kernel");

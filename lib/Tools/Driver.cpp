@@ -44,6 +44,11 @@ Driver::Driver()
           cl::desc("The workgroup memory that partial totals may take"),
           category) {}
 
+void atomicx::useOwnDirectory() {
+  addToolDirectory(
+      llvm::sys::path::parent_path(fs::getMainExecutable(nullptr, nullptr)));
+}
+
 LogicalResult atomicx::report(llvm::Error error) {
   if (!error)
     return success();
@@ -59,6 +64,7 @@ int Driver::main(int argc, char **argv, StringRef overview) {
     llvm::WithColor::error() << "LLVM cannot go on: " << reason << '\n';
     std::_Exit(EXIT_FAILURE);
   });
+  useOwnDirectory();
   registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(shown);
   cl::ParseCommandLineOptions(argc, argv, overview);

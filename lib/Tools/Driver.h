@@ -43,6 +43,9 @@ private:
   llvm::cl::opt<uint32_t> workgroupBudget;
 };
 
+/// Has the compiler look for its assemblers beside this program first.
+void useOwnDirectory();
+
 /// Prints `error`, if it is one and has a message.
 LogicalResult report(llvm::Error error);
 

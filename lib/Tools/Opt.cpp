@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Driver.h"
 #include "atomicx-c/Tools.h"
 #include "atomicx/Pipelines/Pipeline.h"
 
@@ -13,6 +14,7 @@
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int atomicxOptMain(int argc, char **argv) {
+  mlir::atomicx::useOwnDirectory();
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);

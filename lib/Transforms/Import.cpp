@@ -151,6 +151,11 @@ static Order importOrder(LLVM::AtomicOrdering ordering) {
 }
 
 static std::optional<Scope> importScope(StringRef name) {
+  // AMD's "one-as" orders only the op's own memory space, which is less.
+  if (name == "one-as")
+    return Scope::System;
+  if (name != "-one-as")
+    name.consume_back("-one-as");
   return StringSwitch<std::optional<Scope>>(name)
       .Case("singlethread", Scope::Thread)
       .Case("wavefront", Scope::Subgroup)
@@ -198,14 +203,25 @@ static Expr applyOther(LLVM::AtomicBinOp op, Expr old, Value operand) {
   return old.ge(operand).select(difference, 0);
 }
 
-static LogicalResult importOp(LLVM::AtomicRMWOp op, Scope scope) {
+static LogicalResult importOp(LLVM::AtomicRMWOp op, Scope scope, ImportAs as) {
   Emitter b(op);
   Order order = importOrder(op.getOrdering());
   std::optional<Kind> kind = importKind(op.getBinOp());
-  // LLVM updates a vector as one value, which only an `update` does.
-  if (kind && !isa<VectorType>(op.getType()))
+  auto vector = dyn_cast<VectorType>(op.getType());
+  IntegerAttr alignment = vector ? op.getAlignmentAttr() : IntegerAttr();
+  if (kind && as == ImportAs::Accumulate && order == Order::Relaxed &&
+      op->use_empty() && isAccumulable(*kind))
+    return replace(op, AccumulateOp::create(b, *kind, op.getVal(), op.getPtr(),
+                                            ValueRange(), Value(), scope,
+                                            alignment));
+  // LLVM updates a vector as one value. So does an `rmw` on a GPU if that is
+  // one aligned word, and otherwise only an `update`.
+  if (kind &&
+      (!vector || (isDeviceCode(op) && getByteSize(vector) == wordSize &&
+                   op.getAlignment() >= uint64_t(wordSize))))
     return replace(op, RMWOp::create(b, *kind, op.getVal(), op.getPtr(),
-                                     ValueRange(), scope, order));
+                                     ValueRange(), Value(), scope, order,
+                                     alignment));
 
   auto update = UpdateOp::create(b, op.getType(), op.getPtr(), ValueRange(),
                                  scope, order);
@@ -248,7 +264,7 @@ static LogicalResult importOp(LLVM::FenceOp op, Scope scope) {
 }
 
 template <typename OpT>
-static LogicalResult importLLVMOp(OpT op) {
+static LogicalResult importLLVMOp(OpT op, ImportAs as) {
   if constexpr (llvm::is_one_of<OpT, LLVM::LoadOp, LLVM::StoreOp>::value)
     if (op.getOrdering() == LLVM::AtomicOrdering::not_atomic)
       return success();
@@ -264,7 +280,10 @@ static LogicalResult importLLVMOp(OpT op) {
       return emitError(op.getLoc())
              << "atomicx has no volatile atomics; remove 'volatile' if the "
                 "memory is not a device register";
-  return importOp(op, *scope);
+  if constexpr (std::is_same_v<OpT, LLVM::AtomicRMWOp>)
+    return importOp(op, *scope, as);
+  else
+    return importOp(op, *scope);
 }
 
 namespace {
@@ -287,7 +306,7 @@ struct ImportPass : atomicx::impl::AtomicXImportBase<ImportPass> {
                   })
               .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::LoadOp,
                     LLVM::StoreOp, LLVM::FenceOp>(
-                  [](auto atomic) { return importLLVMOp(atomic); })
+                  [&](auto atomic) { return importLLVMOp(atomic, as); })
               .Default(success());
       if (failed(result))
         signalPassFailure();

@@ -77,8 +77,9 @@ void atomicx::registerRuntimeVerifiableOpInterfaceExternalModels(
   registry.addExtension(+[](MLIRContext *context, AtomicXDialect *) {
     attachVerifications<AccumulateOp, CmpXchgOp, LoadOp, RMWOp, StoreOp,
                         UpdateOp>(context);
+    // Upstream's check of a subview needs scf, and does not load it.
     context->loadDialect<cf::ControlFlowDialect, memref::MemRefDialect,
-                         vector::VectorDialect>();
+                         scf::SCFDialect, vector::VectorDialect>();
   });
 }
 

@@ -90,9 +90,9 @@ with function("memref<vector<8xf32>>") as (module, m):
         atomicx.compile(module, "cpu")
 
 for source, target, words in [
-    ("func.func @f( {", "cpu", "<module>:1:15: error: expected"),
+    ("func.func @f( {", "cpu", "<module>:1:14: error: expected"),
     (b"ML\xefR\xff", "cpu", "error"),
-    ("", "sm_90", "expected one gpu.module"),
+    ("", "sm_90", "expected a gpu.module"),
     ("", "sm_9", "unknown target 'sm_9'"),
     ("gpu.module @m {}", None, "has no target"),
     (

@@ -12,10 +12,11 @@ include "mlir/Pass/PassBase.td"
 // A pass for one family of GPUs leaves the modules of the others alone.
 class GPUConversion<string name, string dialect>
     : Pass<name, "::mlir::gpu::GPUModuleOp"> {
-  let options = [
+  list<Option> targetOptions = [
     Option<"targetName", "target", "std::string", "",
            "The chip, if not the one in the gpu.module's target attribute">
   ];
+  let options = targetOptions;
   let dependentDialects = [
     dialect, "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
@@ -25,8 +26,16 @@ class GPUConversion<string name, string dialect>
   ];
 }
 
+// Upstream's conversion follows, and must agree on the type of a memref.
+class AtomicsConversion<string name, string dialect> : GPUConversion<name, dialect> {
+  let options = !listconcat(targetOptions, [
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
+           "As in upstream's conversion; 0 takes it from the data layout">
+  ]);
+}
+
 def ConvertAtomicXToNVVM
-    : GPUConversion<"convert-atomicx-to-nvvm", "::mlir::NVVM::NVVMDialect"> {
+    : AtomicsConversion<"convert-atomicx-to-nvvm", "::mlir::NVVM::NVVMDialect"> {
   let summary = "Convert legalized atomicx ops to NVVM and inline PTX";
   let description = [{
     Runs after `atomicx-legalize` and before the rest of the kernel is lowered.
@@ -41,7 +50,7 @@ def ConvertKernelsToNVVM
 }
 
 def ConvertAtomicXToROCDL
-    : GPUConversion<"convert-atomicx-to-rocdl", "::mlir::ROCDL::ROCDLDialect"> {
+    : AtomicsConversion<"convert-atomicx-to-rocdl", "::mlir::ROCDL::ROCDLDialect"> {
   let summary = "Convert legalized atomicx ops to LLVM atomics and ROCDL";
   let description = [{
     Runs after `atomicx-legalize` and before the rest of the kernel is lowered.

@@ -132,6 +132,8 @@ def AtomicX_AccessOpInterface : OpInterface<"AccessOpInterface"> {
                     "::mlir::OpOperand &", "getBaseMutable">,
     InterfaceMethod<"The indices into a memref.",
                     "::mlir::OperandRange", "getIndices">,
+    InterfaceMethod<"The indices, as operands.",
+                    "::mlir::MutableOperandRange", "getIndicesMutable">,
     InterfaceMethod<"The type of the value in memory.",
                     "::mlir::Type", "getValueType">,
     InterfaceMethod<"The threads that the op is atomic with.",

@@ -24,9 +24,9 @@ namespace mlir::atomicx {
 
 struct Target;
 
-/// Finds what is compiled of `module`: its one `gpu.module`, which a
-/// `gpu.launch` first becomes, or for a host `module` itself if it has none.
-/// Reports an error otherwise.
+/// Gathers the kernels of `module` in one `gpu.module`, drops the host code
+/// that is not compiled, and returns that unit. For a host, `module` itself is
+/// the unit if it has no kernel.
 FailureOr<Operation *> findUnit(ModuleOp module, StringRef targetName);
 
 /// The optimized LLVM IR or the SPIR-V of a unit, and the steps from there on.
@@ -55,8 +55,8 @@ public:
   llvm::Expected<std::string> emitAssembly() const;
   /// A cubin, an hsaco, a metallib, an object file or a SPIR-V module. The
   /// first three need `ptxas`, `ld.lld` and `llvm-as-14`: the one that
-  /// `ATOMICX_PTXAS`, `ATOMICX_LLD` or `ATOMICX_LLVM_AS` names, or else the one
-  /// beside this program, or else the one on the `PATH`.
+  /// `ATOMICX_PTXAS`, `ATOMICX_LLD` or `ATOMICX_LLVM_AS` names, or else one in
+  /// a tool directory, LLVM's own or the `PATH`.
   llvm::Expected<std::string> emitBinary() const;
 
 private:

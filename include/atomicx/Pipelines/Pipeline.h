@@ -42,6 +42,18 @@ void buildOutliningPipeline(OpPassManager &modulePasses);
 /// for a host, the whole module to LLVM's.
 void buildPipeline(OpPassManager &modulePasses, const PipelineOptions &options);
 
+/// The part of that pipeline that runs on a `gpu.module`.
+void buildKernelPipeline(OpPassManager &passes, const PipelineOptions &options);
+
+/// Adds the passes that come before the `populate...ConversionPatterns`: they
+/// combine, legalize and expand math. Afterwards each atomicx op is one
+/// instruction.
+void buildLegalizationPipeline(OpPassManager &passes,
+                               const PipelineOptions &options);
+
+#define GEN_PASS_DECL
+#include "atomicx/Pipelines/Passes.h.inc"
+
 /// Registers `atomicx-pipeline` and the atomicx passes.
 void registerPasses();
 

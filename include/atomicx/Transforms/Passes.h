@@ -9,6 +9,10 @@
 
 #include "mlir/Pass/Pass.h"
 
+namespace mlir {
+class RewritePatternSet;
+} // namespace mlir
+
 namespace mlir::atomicx {
 
 /// What a program needs of its `memref` atomics.
@@ -32,8 +36,12 @@ void padAllocations(Operation *module);
 /// What `atomicx-legalize` does to the ops under `unit` that are for `target`.
 LogicalResult legalizeAtomics(Operation *unit, const Target &target,
                               bool explain = false);
-/// What `atomicx-expand-math` does to the ops under `root`.
-LogicalResult expandMath(Operation *root);
+/// What `atomicx-expand-math` does to the ops under `root` that pass `filter`.
+LogicalResult expandMath(Operation *root,
+                         function_ref<bool(Operation *)> filter = nullptr);
+
+/// The patterns of `atomicx-fold-views`.
+void populateFoldViewPatterns(RewritePatternSet &patterns);
 
 /// Lets upstream's `generate-runtime-verification` check the ops' indices.
 void registerRuntimeVerifiableOpInterfaceExternalModels(

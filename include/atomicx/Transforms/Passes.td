@@ -59,6 +59,19 @@ def AtomicXInsertChecks : Pass<"atomicx-insert-checks"> {
     "::mlir::cf::ControlFlowDialect", "::mlir::memref::MemRefDialect"]);
 }
 
+def AtomicXFoldViews : Pass<"atomicx-fold-views"> {
+  let summary = "Fold subviews and reshapes into the indices of atomicx ops";
+  let description = [{
+    What `fold-memref-alias-ops` does for upstream's ops. A subview stays under
+    an `accumulate` that adds f16 or bf16, since its bounds say which neighbours
+    the op may touch.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
 def AtomicXImport : Pass<"atomicx-import"> {
   let summary = "Turn the atomics of the memref and LLVM dialects into atomicx";
   let description = [{

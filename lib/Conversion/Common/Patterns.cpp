@@ -9,6 +9,7 @@
 #include "PassDetail.h"
 
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -227,6 +228,14 @@ LogicalResult atomicx::convertIfFor(
   if (!target || !llvm::is_contained(backends, target->family.backend))
     return success(target);
   return convert(module, *target);
+}
+
+LowerToLLVMOptions atomicx::getLoweringOptions(gpu::GPUModuleOp module,
+                                               unsigned indexBitwidth) {
+  LowerToLLVMOptions options(module.getContext(), DataLayout::closest(module));
+  if (indexBitwidth != kDeriveIndexBitwidthFromDataLayout)
+    options.overrideIndexBitwidth(indexBitwidth);
+  return options;
 }
 
 LogicalResult atomicx::convertDeviceAtomics(Operation *module,

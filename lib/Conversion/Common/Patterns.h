@@ -100,6 +100,10 @@ LogicalResult convertIfFor(
     gpu::GPUModuleOp module, StringRef targetName, ArrayRef<Backend> backends,
     function_ref<LogicalResult(gpu::GPUModuleOp, const Target &)> convert);
 
+/// Those that upstream's conversions of a `gpu.module` use.
+LowerToLLVMOptions getLoweringOptions(gpu::GPUModuleOp module,
+                                      unsigned indexBitwidth);
+
 /// Converts every atomicx op of a `gpu.module` with `patterns`.
 LogicalResult convertDeviceAtomics(Operation *module, const Target &target,
                                    RewritePatternSet patterns);

@@ -188,6 +188,14 @@ struct ConvertKernelsToFuncsPass
       SymbolTable symbols(kernels);
       for (auto kernel : llvm::to_vector(kernels.getOps<gpu::GPUFuncOp>()))
         convertFunction(kernel, symbols);
+      // Outlining gives the kernels a copy of each function that they call.
+      SymbolTable own(kernels);
+      SymbolTable outer(module);
+      for (auto symbol : kernels.getOps<SymbolOpInterface>())
+        if (symbol.isPrivate() && !symbol.isDeclaration() &&
+            outer.lookup(symbol.getName()) &&
+            failed(own.renameToUnique(symbol, {&outer})))
+          return signalPassFailure();
       module.getBody()->getOperations().splice(
           kernels->getIterator(), kernels.getBody()->getOperations());
       kernels.erase();

@@ -88,8 +88,10 @@ static void raiseVersions(gpu::GPUModuleOp module) {
 }
 
 static LogicalResult convertModule(gpu::GPUModuleOp module,
-                                   const Target &target) {
-  LLVMTypeConverter converter(module.getContext());
+                                   const Target &target,
+                                   unsigned indexBitwidth) {
+  LLVMTypeConverter converter(module.getContext(),
+                              getLoweringOptions(module, indexBitwidth));
   configureGpuToNVVMTypeConverter(converter);
   RewritePatternSet patterns(module.getContext());
   populateAtomicXToNVVMConversionPatterns(converter, patterns, target);
@@ -103,8 +105,11 @@ struct ConvertAtomicXToNVVMPass
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(convertIfFor(getOperation(), targetName, Backend::NVPTX,
-                            convertModule)))
+    auto convert = [&](gpu::GPUModuleOp module, const Target &target) {
+      return convertModule(module, target, indexBitwidth);
+    };
+    if (failed(
+            convertIfFor(getOperation(), targetName, Backend::NVPTX, convert)))
       signalPassFailure();
   }
 };

@@ -87,8 +87,10 @@ void atomicx::populateAtomicXToROCDLConversionPatterns(
 }
 
 static LogicalResult convertModule(gpu::GPUModuleOp module,
-                                   const Target &target) {
-  LLVMTypeConverter converter(module.getContext());
+                                   const Target &target,
+                                   unsigned indexBitwidth) {
+  LLVMTypeConverter converter(module.getContext(),
+                              getLoweringOptions(module, indexBitwidth));
   amdgpu::populateCommonGPUTypeAndAttributeConversions(converter);
   RewritePatternSet patterns(module.getContext());
   populateAtomicXToROCDLConversionPatterns(converter, patterns, target);
@@ -101,8 +103,11 @@ struct ConvertAtomicXToROCDLPass
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(convertIfFor(getOperation(), targetName, Backend::AMDGPU,
-                            convertModule)))
+    auto convert = [&](gpu::GPUModuleOp module, const Target &target) {
+      return convertModule(module, target, indexBitwidth);
+    };
+    if (failed(
+            convertIfFor(getOperation(), targetName, Backend::AMDGPU, convert)))
       signalPassFailure();
   }
 };

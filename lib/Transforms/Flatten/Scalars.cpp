@@ -154,7 +154,7 @@ bool Flattener::visitAggregate(Operation *op) {
               return Values(ArrayRef(source).slice(
                   std::clamp<int64_t>(*known, 0, source.size() - count),
                   count));
-            Values part(ArrayRef(source).take_front(count));
+            Values part(source.begin(), source.begin() + count);
             for (auto [lane, scalar] : llvm::enumerate(source))
               part[lane % count] = start.eq(int64_t(lane / count * count))
                                        .select(scalar, part[lane % count]);

@@ -289,16 +289,19 @@ static bool isComplexArithmetic(Operation *op) {
               complex::ConstantOp, complex::BitcastOp>(op);
 }
 
-static LogicalResult expandComplex(Operation *root) {
+/// Visits the ops that are to be expanded, if they need it.
+using Walk = function_ref<void(function_ref<void(Operation *)>)>;
+
+static LogicalResult expandComplex(Operation *root, Walk walk) {
   SmallVector<Operation *> ops;
-  root->walk([&](Operation *op) {
+  walk([&](Operation *op) {
     if (!isComplexArithmetic(op) || !anyType(op, isNarrowFloat))
       return;
     Emitter b(op);
     op->replaceAllUsesWith(widen(b, op, isNarrowFloat, b.getF32Type()));
     op->erase();
   });
-  root->walk([&](Operation *op) {
+  walk([&](Operation *op) {
     if (isComplexArithmetic(op))
       ops.push_back(op);
   });
@@ -311,7 +314,8 @@ static LogicalResult expandComplex(Operation *root) {
   return applyPartialConversion(ops, target, std::move(patterns));
 }
 
-static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
+static LogicalResult expandReal(Operation *root, Walk walk,
+                                Arithmetic arithmetic) {
   RewritePatternSet patterns(root->getContext());
   patterns.add<ExpandPattern>(root->getContext(), arithmetic);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
@@ -327,7 +331,7 @@ static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
   });
 
   SmallVector<Operation *> ops;
-  root->walk([&](Operation *op) {
+  walk([&](Operation *op) {
     if (needsExpansion(op, arithmetic) ||
         isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
       ops.push_back(op);
@@ -338,15 +342,23 @@ static LogicalResult expandReal(Operation *root, Arithmetic arithmetic) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
-LogicalResult atomicx::expandMath(Operation *root) {
+LogicalResult atomicx::expandMath(Operation *root,
+                                  function_ref<bool(Operation *)> filter) {
+  auto walk = [&](function_ref<void(Operation *)> visit) {
+    root->walk([&](Operation *op) {
+      if (!filter || filter(op))
+        visit(op);
+    });
+  };
   const Target *target = Target::around(root);
   bool hasAll = !target || !target->isFlattened();
   Arithmetic arithmetic = {hasAll, hasAll || target->has(feature::f64),
                            !hasAll && !target->isSPIRV()};
-  if (failed(expandComplex(root)) || failed(expandReal(root, arithmetic)))
+  if (failed(expandComplex(root, walk)) ||
+      failed(expandReal(root, walk, arithmetic)))
     return failure();
   bool isComplete = true;
-  root->walk([&](Operation *op) {
+  walk([&](Operation *op) {
     if (!needsExpansion(op, arithmetic))
       return;
     emitError(op->getLoc())
