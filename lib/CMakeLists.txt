@@ -141,6 +141,7 @@ get_target_property(boost_context Boost::context LOCATION)
 add_atomicx_library(AtomicXRuntime
   Runtime/Arguments.cpp
   Runtime/Array.cpp
+  Runtime/Faults.cpp
   Runtime/GPUs.cpp
   Runtime/Host.cpp
   Runtime/Launch.cpp
@@ -161,6 +162,10 @@ add_atomicx_library(AtomicXRuntime
   Runtime/VulkanContext.cpp
   LINK_LIBS AtomicXHostLaunch AtomicXPipelines ${boost_context}
 )
+# A driver has an LLVM of its own, which would bind to the templates of ours if
+# a program exported them.
+target_link_options(AtomicXRuntime INTERFACE
+  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:LINKER:--exclude-libs=ALL>")
 # Only the headers: the loaders are found at run time.
 find_path(ATOMICX_VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
 find_path(ATOMICX_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)

@@ -1,7 +1,7 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind 2.9 CONFIG REQUIRED)
+find_package(nanobind 2.15 CONFIG REQUIRED)
 include(AddMLIRPython)
 
 set(MLIR_PYTHON_PACKAGE_PREFIX atomicx)

@@ -99,7 +99,12 @@ static AtomicxArgument toArgument(nb::handle exported, Tensor &tensor,
                                   size_t index) {
   if (nb::isinstance<nb::str>(exported))
     return {toRef(nb::cast<std::string_view>(exported))};
-  if (!nb::try_cast(exported[0], tensor, /*convert=*/false))
+  nb::ndarray<> writable;
+  bool isWritable = !nb::cast<bool>(exported[1]) &&
+                    nb::try_cast(exported[0], writable, /*convert=*/false);
+  if (isWritable)
+    tensor = Tensor(writable);
+  else if (!nb::try_cast(exported[0], tensor, /*convert=*/false))
     Texts{{"argument " + std::to_string(index) +
            ": DLPack cannot describe this array"}}
         .raise("ArgumentError");
@@ -113,7 +118,7 @@ static AtomicxArgument toArgument(nb::handle exported, Tensor &tensor,
           int32_t(tensor.ndim()),
           tensor.shape_ptr(),
           tensor.stride_ptr(),
-          nb::cast<bool>(exported[1])};
+          !isWritable};
 }
 
 static void launch(Program &program, std::string_view kernel,

@@ -133,7 +133,8 @@ FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
   }
   result.module = translateModuleToLLVMIR(unit, *result.context);
   if (!result.module)
-    return failure();
+    return emitError(unit->getLoc())
+           << "this does not translate to valid LLVM IR";
   if (target->family.backend == Backend::Metal) {
     prepareAIR(*result.module, *target);
     return result;

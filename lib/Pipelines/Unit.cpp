@@ -57,19 +57,40 @@ static void wrapImportedKernels(ModuleOp module) {
     else if (&op != kernels)
       op.moveBefore(kernels.getBody(), kernels.getBody()->end());
   module->removeAttr("dlti.dl_spec");
+
+  // Printed without its locations, IR keeps only parts of its debug
+  // information. Lines are all that we pass on.
+  kernels.walk([](Operation *op) {
+    if (isa<LLVM::DbgDeclareOp, LLVM::DbgLabelOp, LLVM::DbgValueOp>(op))
+      return op->erase();
+    if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+      global.removeDbgExprsAttr();
+    if (!op->getLoc()->findInstanceOf<FusedLoc>())
+      op->removeAttr("loop_annotation");
+  });
 }
 
 /// The code that launches the kernels is not ours to compile. For a GPU, nor is
 /// any other host code.
 static void eraseHostCode(ModuleOp module, bool isHost) {
+  SymbolTableCollection symbols;
+  SymbolUserMap users(symbols, module);
+  SetVector<Operation *> doomed;
+  auto doom = [&](Operation *op) {
+    if (Operation *top = module.getBody()->findAncestorOpInBlock(*op);
+        !isa<gpu::GPUModuleOp>(top))
+      doomed.insert(top);
+  };
+  module.getBody()->walk([&](Operation *op) {
+    if (!isHost || isa<gpu::LaunchFuncOp>(op))
+      doom(op);
+  });
+  for (size_t next = 0; next < doomed.size(); ++next)
+    llvm::for_each(users.getUsers(doomed[next]), doom);
   for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(*module.getBody()))) {
-    bool launches = op.walk([](gpu::LaunchFuncOp) {
-                        return WalkResult::interrupt();
-                      }).wasInterrupted();
-    if (!isa<gpu::GPUModuleOp>(op) && op.use_empty() && (launches || !isHost))
+       llvm::make_early_inc_range(llvm::reverse(*module.getBody())))
+    if (doomed.contains(&op) && op.use_empty())
       op.erase();
-  }
 }
 
 /// Code for one family of GPUs would crash another's back end.

@@ -51,8 +51,7 @@ static llvm::Expected<APInt> parseNumber(StringRef text, Type type) {
                         type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
   auto floatType = dyn_cast<FloatType>(type);
   if (!floatType)
-    return makeError("it needs an array, such as a .npy file, but got '{0}'",
-                     text);
+    return makeError("it needs an array, but got '{0}'", text);
   APFloat value(floatType.getFloatSemantics());
   auto status = value.convertFromString(text, APFloat::rmNearestTiesToEven);
   if (errorToBool(status.takeError()))
@@ -251,6 +250,11 @@ llvm::Error Binder::checkPlace(const Formal &formal, const Array &array) {
     alignment = std::max(alignment, getByteSize(isa<ComplexType>(element)
                                                     ? getScalarType(element)
                                                     : element));
+  } else if (isa<LLVM::LLVMPointerType>(formal.type) &&
+             array.type.code != DType::Opaque) {
+    alignment =
+        std::max(alignment,
+                 array.type.size / (array.type.code == DType::Complex ? 2 : 1));
   }
   if (array.place != Array::Place::File && !array.isEmpty() &&
       reinterpret_cast<uint64_t>(array.data) % alignment != 0)
@@ -332,6 +336,8 @@ llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
 
 llvm::Expected<bool> Binder::bind(unsigned index, const Formal &formal,
                                   const Argument &argument) {
+  if (formal.isByValue)
+    return makeError("a launch cannot pass a struct by value; pass a pointer");
   const auto *array = std::get_if<Array>(&argument);
   if (!array) {
     if (llvm::Error error =

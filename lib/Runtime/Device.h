@@ -30,8 +30,8 @@ using LoadResult = llvm::Expected<std::unique_ptr<Launcher>>;
 struct HostOptions {
   /// Whether the threads may run one after another.
   bool areIndependent;
-  /// Whether a failed assertion ends the launch rather than the process.
-  bool catchesFailures;
+  /// Whether it was compiled with `PipelineOptions::insertChecks`.
+  bool isChecked;
 };
 
 /// Loads the kernel of `launch` on its device, of the target's kind.

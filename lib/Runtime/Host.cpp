@@ -12,11 +12,20 @@
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
 namespace orc = llvm::orc;
+
+std::optional<uint64_t> atomicx::getPrivateSize(const llvm::Value *object) {
+  const auto *alloca = dyn_cast<llvm::AllocaInst>(object);
+  if (!alloca || !alloca->isStaticAlloca())
+    return std::nullopt;
+  return alloca->getAllocationSize(alloca->getDataLayout());
+}
 
 HostBuffers::HostBuffers(Launch &launch) : launch(launch) {
   for (const Buffer &buffer : launch.buffers) {
@@ -34,7 +43,7 @@ HostBuffers::~HostBuffers() {
 }
 
 llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
-                                                bool catchesFailures) {
+                                                bool isChecked) {
   initializeBackends();
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
@@ -51,8 +60,15 @@ llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
   provide("atomicxBarrier", atomicxBarrier);
   provide("atomicxWorkgroupMemory", atomicxWorkgroupMemory);
   // An assertion prints its message, and then aborts.
-  if (catchesFailures)
+  if (isChecked)
     provide("puts", atomicxFail);
+  provide("abort", +[] { atomicxFail("an assertion of the kernel failed"); });
+  // Python keeps the symbols of these from the rest of the process.
+  for (const char *library : {"libgcc_s.so.1", "libm.so.6"})
+    if (auto generator =
+            expectedToOptional(orc::DynamicLibrarySearchGenerator::Load(
+                library, /*GlobalPrefix=*/0)))
+      loaded.jit->getMainJITDylib().addGenerator(std::move(*generator));
   if (llvm::Error error =
           loaded.jit->getMainJITDylib().define(orc::absoluteSymbols(launcher)))
     return error;
@@ -84,14 +100,14 @@ struct Kernel : Launcher {
         areIndependent(areIndependent) {}
 
   llvm::Error run(Launch &launch) override {
+    catchKernelFaults();
     HostBuffers buffers(launch);
     AtomicxHostOptions options = {areIndependent, nullptr};
     int status =
         atomicxLaunchWith(entry, buffers.getParameters(), launch.grid.data(),
                           launch.block.data(), &options);
     if (options.failure)
-      return llvm::createStringError("the kernel failed: " +
-                                     Twine(options.failure));
+      return llvm::createStringError(Twine(options.failure));
     if (status != 0)
       return llvm::createStringError("cannot start the threads: " +
                                      std::generic_category().message(status));
@@ -110,11 +126,19 @@ LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
   if (llvm::Triple(target.triple).getArch() !=
       llvm::Triple(llvm::sys::getProcessTriple()).getArch())
     return noDevice("this machine cannot run code for " + target.name);
+  uint64_t privateBytes = 0;
+  for (const llvm::Function &function : cantFail(compiled.getLLVMModule()))
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
+      privateBytes += getPrivateSize(&instruction).value_or(0);
+  if (privateBytes > maxPrivateBytes)
+    return llvm::createStringError(
+        "a thread may have up to " + Twine(maxPrivateBytes) +
+        " bytes of private buffers, but this needs " + Twine(privateBytes));
   llvm::Expected<std::string> object = compiled.emitBinary();
   if (!object)
     return object.takeError();
   llvm::Expected<LoadedObject> loaded =
-      LoadedObject::load(*object, options.catchesFailures);
+      LoadedObject::load(*object, options.isChecked);
   if (!loaded)
     return loaded.takeError();
   llvm::Expected<uint64_t> entry = loaded->lookup(launch.kernel + "_entry");

@@ -11,11 +11,20 @@
 
 #include "llvm/Support/MemAlloc.h"
 
-namespace llvm::orc {
+namespace llvm {
+class Value;
+namespace orc {
 class LLJIT;
-} // namespace llvm::orc
+} // namespace orc
+} // namespace llvm
 
 namespace mlir::atomicx {
+
+/// What NVIDIA's chips give a thread.
+constexpr uint64_t maxPrivateBytes = 512 << 10;
+
+/// The size of `object`, if it is a buffer of a fixed size on the stack.
+std::optional<uint64_t> getPrivateSize(const llvm::Value *object);
 
 /// Zeroed, aligned bytes.
 class Allocation {
@@ -56,14 +65,19 @@ private:
 /// An object file for this machine, linked against this process.
 class LoadedObject {
 public:
-  /// With `catchesFailures`, a failed assertion calls `atomicxFail`.
+  /// With `isChecked`, an assertion's message goes to `atomicxFail`, and is
+  /// not printed.
   static llvm::Expected<LoadedObject> load(StringRef object,
-                                           bool catchesFailures = false);
+                                           bool isChecked = false);
   llvm::Expected<uint64_t> lookup(StringRef name) const;
 
 private:
   std::shared_ptr<llvm::orc::LLJIT> jit;
 };
+
+/// From now on, a signal in a thread of a kernel calls `atomicxFail`. Other
+/// threads keep their handlers.
+void catchKernelFaults();
 
 /// The signature of what `addEntry` makes.
 using Entry = void (*)(void **);

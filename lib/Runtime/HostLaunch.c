@@ -62,6 +62,8 @@ uint32_t atomicxCoordinate(uint32_t index) { return self->coordinates[index]; }
 
 void *atomicxWorkgroupMemory(void) { return self->team->memory; }
 
+bool atomicxIsInKernel(void) { return self != NULL; }
+
 void atomicxFail(const char *message) {
   __atomic_store_n(&self->launch->options->failure, message, __ATOMIC_RELAXED);
   longjmp(self->end, 1);
@@ -127,6 +129,7 @@ static void *runThread(void *thread) {
     runTurns();
     meet(&self->team->ended, &self->team->blocks);
   }
+  self = NULL;
   return NULL;
 }
 

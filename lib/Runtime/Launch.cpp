@@ -103,6 +103,11 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
     if (llvm::Error error = check("the block's size in " + Twine(name),
                                   launch.block[dim], limits.maxBlock[dim]))
       return error;
+    if (limits.backend == Backend::AMDGPU)
+      if (llvm::Error error =
+              check("the number of threads in " + Twine(name),
+                    uint64_t(launch.grid[dim]) * launch.block[dim], UINT32_MAX))
+        return error;
   }
   if (llvm::Error error = check("the number of threads in a block",
                                 llvm::product_of(launch.block, uint64_t(1)),

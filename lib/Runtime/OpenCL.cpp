@@ -47,6 +47,24 @@ static void loadDrivers() {
              RTLD_NOW | RTLD_DEEPBIND);
 }
 
+/// `fallback` is for a device too old to be asked.
+template <typename T>
+static T getInfo(cl_device_id device, cl_device_info name, T fallback = 0) {
+  CL(clGetDeviceInfo)(device, name, sizeof(T), &fallback, nullptr);
+  return fallback;
+}
+
+static bool canRun(cl_device_id device) {
+  constexpr cl_bitfield atomics =
+      CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+  return StringRef(getText(CL(clGetDeviceInfo), device, CL_DEVICE_IL_VERSION))
+             .contains("SPIR-V_1.2") &&
+         getInfo<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) == 64 &&
+         (getInfo(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, atomics) &
+          getInfo(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, atomics) &
+          atomics) == atomics;
+}
+
 /// The first device that takes SPIR-V, a GPU if there is one.
 static llvm::Expected<cl_device_id> findDevice() {
   loadDrivers();
@@ -63,12 +81,12 @@ static llvm::Expected<cl_device_id> findDevice() {
       if (platform &&
           CL(clGetDeviceIDs)(platform, type, 1, &device, nullptr) ==
               CL_SUCCESS &&
-          StringRef(getText(CL(clGetDeviceInfo), device, CL_DEVICE_IL_VERSION))
-              .contains("SPIR-V_1.2"))
+          canRun(device))
         return device;
     }
   }
-  return createStringError("there is no OpenCL device that takes SPIR-V 1.2");
+  return createStringError("there is no 64-bit OpenCL device with SPIR-V 1.2 "
+                           "and ordered atomics at device scope");
 }
 
 llvm::Expected<unsigned> atomicx::getOpenCLFeatures() {
@@ -83,10 +101,8 @@ llvm::Expected<unsigned> atomicx::getOpenCLFeatures() {
   // From cl_ext_float_atomics.
   constexpr cl_device_info floatAtomics = 0x4231;
   constexpr cl_bitfield globalAndLocalAdd = 1 << 1 | 1 << 17;
-  cl_bitfield floats = 0;
-  CL(clGetDeviceInfo)(*device, floatAtomics, sizeof(floats), &floats, nullptr);
-  cl_device_type type = 0;
-  CL(clGetDeviceInfo)(*device, CL_DEVICE_TYPE, sizeof(type), &type, nullptr);
+  auto floats = getInfo<cl_bitfield>(*device, floatAtomics);
+  auto type = getInfo<cl_device_type>(*device, CL_DEVICE_TYPE);
   return (type & CL_DEVICE_TYPE_CPU ? feature::cpu : 0) |
          (has("cl_khr_int64_base_atomics") &&
                   has("cl_khr_int64_extended_atomics")
@@ -133,8 +149,14 @@ llvm::Error Kernel::load(cl_device_id device, StringRef spirv,
       CL(clCreateCommandQueueWithProperties)(context, device, nullptr, nullptr);
   program =
       CL(clCreateProgramWithIL)(context, spirv.data(), spirv.size(), &status);
+  bool canRound =
+      getInfo<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+      CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   if (status == CL_SUCCESS)
-    status = CL(clBuildProgram)(program, 1, &device, "", nullptr, nullptr);
+    status = CL(clBuildProgram)(
+        program, 1, &device,
+        canRound ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", nullptr,
+        nullptr);
   if (status == CL_SUCCESS)
     kernel = CL(clCreateKernel)(program, name, &status);
   if (status == CL_SUCCESS)

@@ -39,7 +39,7 @@ Program::Program(OwningOpRef<ModuleOp> module, Operation *unit,
       guard(std::move(guard)) {
   for (auto function : unit->getRegion(0).getOps<FunctionOpInterface>())
     if (isEntryPoint(function) && !function.isExternal())
-      signatures.emplace_back(function);
+      signatures.emplace_back(function, this->options.importAs);
 }
 
 Program::~Program() = default;

@@ -38,11 +38,12 @@ static int64_t getAlignment(AccessOpInterface op, Value argument) {
   if (op.getBase() != argument)
     return isWhole && isa<ComplexType>(type) ? getByteSize(type) : 1;
   return std::max<int64_t>(op.getAlignment().value_or(1),
-                           isWhole ? getByteSize(type) : 1);
+                           getByteSize(isWhole ? type : getScalarType(type)));
 }
 
 /// Follows `argument` into every value that may point to the same memory.
-static Formal analyze(Value argument, SymbolTableCollection &symbols) {
+static Formal analyze(Value argument, ImportAs importAs,
+                      SymbolTableCollection &symbols) {
   Formal formal = {argument.getType()};
   SetVector<Value> aliases;
   auto reach = [&](Value value) {
@@ -62,7 +63,11 @@ static Formal analyze(Value argument, SymbolTableCollection &symbols) {
           promise && alias == argument)
         formal.alignment =
             std::max<int64_t>(formal.alignment, promise.getAlignment());
-      formal.isAccumulated |= isa<AccumulateOp>(user);
+      formal.isAccumulated |=
+          isa<AccumulateOp>(user) ||
+          (importAs == ImportAs::Accumulate && user->use_empty() &&
+           isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+               LLVM::AtomicRMWOp>(user));
 
       auto call = dyn_cast<CallOpInterface>(user);
       auto callee = dyn_cast_or_null<FunctionOpInterface>(
@@ -92,10 +97,15 @@ static bool mayWait(Operation *op) {
           !isMemoryEffectFree(op));
 }
 
-Signature::Signature(FunctionOpInterface kernel) : kernel(kernel) {
+Signature::Signature(FunctionOpInterface kernel, ImportAs importAs)
+    : kernel(kernel) {
   SymbolTableCollection symbols;
-  for (unsigned index : llvm::seq(kernel.getNumArguments()))
-    formals.push_back(analyze(kernel.getArgument(index), symbols));
+  for (unsigned index : llvm::seq(kernel.getNumArguments())) {
+    formals.push_back(analyze(kernel.getArgument(index), importAs, symbols));
+    formals.back().isByValue =
+        kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()) ||
+        kernel.getArgAttr(index, LLVM::LLVMDialect::getByRefAttrName());
+  }
   kernel.getFunctionBody().walk(
       [&](Operation *op) { threadsAreIndependent &= !mayWait(op); });
 }

@@ -7,6 +7,8 @@
 #ifndef ATOMICX_LIB_RUNTIME_SIGNATURE_H
 #define ATOMICX_LIB_RUNTIME_SIGNATURE_H
 
+#include "atomicx/Transforms/Passes.h"
+
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::atomicx {
@@ -16,13 +18,15 @@ struct Formal {
   Type type;
   bool isWritten = false;
   bool isAccumulated = false;
+  /// A pointer that stands for a struct in the parameters themselves.
+  bool isByValue = false;
   /// What the address of its first element must be a multiple of.
   int64_t alignment = 1;
 };
 
 struct Signature {
   /// `kernel` is not lowered yet.
-  explicit Signature(FunctionOpInterface kernel);
+  Signature(FunctionOpInterface kernel, ImportAs importAs);
 
   FunctionOpInterface kernel;
   SmallVector<Formal> formals;

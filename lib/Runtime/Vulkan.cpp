@@ -153,8 +153,12 @@ static llvm::Error checkLimits(const VkPhysicalDeviceLimits &limits,
           Twine(limits.maxComputeWorkGroupSize[dim]) + " in " +
           Twine("xyz"[dim]) + ", and " +
           Twine(limits.maxComputeWorkGroupInvocations) + " threads in a block");
+  if (launch.buffers.size() >= limits.maxPerStageDescriptorStorageBuffers)
+    return llvm::createStringError(
+        "the device takes up to " +
+        Twine(limits.maxPerStageDescriptorStorageBuffers - 1) + " memrefs");
   for (const Buffer &buffer : launch.buffers)
-    if (buffer.bytes.size() > limits.maxStorageBufferRange)
+    if (llvm::alignTo(buffer.bytes.size(), 8) > limits.maxStorageBufferRange)
       return llvm::createStringError(buffer.name + " has more than the " +
                                      Twine(limits.maxStorageBufferRange) +
                                      " bytes that the device can bind");

@@ -142,13 +142,19 @@ llvm::Error VulkanContext::createDevice() {
   want("VK_EXT_shader_atomic_float", floats);
   want("VK_KHR_workgroup_memory_explicit_layout", layout);
   want("VK_KHR_shader_maximal_reconvergence", reconvergence);
+  if (offered.contains("VK_KHR_portability_subset"))
+    extensions.push_back("VK_KHR_portability_subset");
   VULKAN(*this, vkGetPhysicalDeviceFeatures2)(chip, &core);
 
   if (!core.features.shaderInt64 || !core12.vulkanMemoryModelDeviceScope ||
-      !details12.shaderSignedZeroInfNanPreserveFloat32)
-    return createStringError(Twine(properties.deviceName) +
-                             " lacks shaderInt64, vulkanMemoryModelDeviceScope "
-                             "or shaderSignedZeroInfNanPreserveFloat32");
+      !details12.shaderSignedZeroInfNanPreserveFloat32 ||
+      !details12.shaderRoundingModeRTEFloat32 ||
+      properties.limits.maxComputeSharedMemorySize < 32768)
+    return createStringError(
+        Twine(properties.deviceName) +
+        " lacks shaderInt64, vulkanMemoryModelDeviceScope, "
+        "shaderSignedZeroInfNanPreserveFloat32, shaderRoundingModeRTEFloat32 "
+        "or 32 KiB of workgroup memory");
   constexpr VkFlags laneOps =
       VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
   for (auto [bit, isThere] : std::initializer_list<std::pair<unsigned, bool>>{
@@ -160,6 +166,7 @@ llvm::Error VulkanContext::createDevice() {
                                    layout.workgroupMemoryExplicitLayout},
            {feature::cpu, properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
            {feature::f64, core.features.shaderFloat64 &&
+                              details12.shaderRoundingModeRTEFloat64 &&
                               details12.shaderSignedZeroInfNanPreserveFloat64},
            {feature::narrowStorage,
             core12.storageBuffer8BitAccess && core11.storageBuffer16BitAccess},

@@ -14,9 +14,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
-#include <csignal>
-#include <unistd.h>
-
 using namespace mlir;
 using namespace mlir::atomicx;
 namespace cl = llvm::cl;
@@ -96,18 +93,6 @@ static std::string toJSON(const Statistics &statistics) {
   return llvm::formatv("{0:2}\n", json);
 }
 
-static void reportFault(int) {
-  static constexpr char message[] =
-      "error: the kernel faulted; pass --simulate to see where\n";
-  static std::atomic_flag reported = ATOMIC_FLAG_INIT;
-  while (reported.test_and_set())
-    pause();
-  // A failed assertion has just printed its message.
-  std::fflush(stdout);
-  std::ignore = write(STDERR_FILENO, message, sizeof(message) - 1);
-  _exit(EXIT_FAILURE);
-}
-
 LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
                           PipelineOptions options) {
   llvm::Expected<Launch> launch = parseLaunch();
@@ -140,9 +125,7 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
   LaunchOptions how;
   if (simulated)
     how.simulator = {seed, maxSteps, !statisticsPath.empty()};
-  else if ((*program)->getTarget().isHost())
-    for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
-      std::signal(signal, reportFault);
+
   llvm::Expected<Statistics> statistics =
       (*program)->launch(*launch, values, how);
   if (!statistics)

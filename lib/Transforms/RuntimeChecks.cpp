@@ -129,6 +129,14 @@ struct InsertChecksPass
             checkBounds(b, op, access.getBase(), access.getIndices(),
                         access.getVectorType(), Value(), describeAtSource);
           })
+          .Case([&](VectorTransferOpInterface transfer) {
+            // The others are masked by the memref's size.
+            if (!transfer.hasOutOfBoundsDim() && !transfer.getMask() &&
+                transfer.getVectorType().getRank() == 1 &&
+                transfer.getPermutationMap().isMinorIdentity())
+              checkBounds(b, op, transfer.getBase(), transfer.getIndices(),
+                          transfer.getVectorType(), Value(), describeAtSource);
+          })
           .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
                 arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
               [&](auto) { checkDivision(b, op, name.ends_with("si")); });

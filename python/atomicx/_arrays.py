@@ -36,16 +36,15 @@ def _from_numpy(array: Any, _stream: int) -> Exported:
 def _from_dlpack(array: Any, stream: int, is_read_only: bool = False) -> Exported:
     """The producer makes `stream` wait for whatever it has queued."""
     device, _ = array.__dlpack_device__()
-    if device == _ROCM:
-        return array.__dlpack__(stream=stream), is_read_only, None
-    if device in (_CUDA, _CUDA_MANAGED):
-        # DLPack calls CUDA's default stream 1.
-        return array.__dlpack__(stream=stream or 1), is_read_only, None
+    # DLPack calls CUDA's default stream 1.
+    streams = {_CUDA: stream or 1, _CUDA_MANAGED: stream or 1, _ROCM: stream}
+    if device == _ROCM and stream in (1, 2):
+        raise ValueError("DLPack cannot name HIP's special streams")
     try:
-        return array.__dlpack__(), is_read_only, None
-    except BufferError:
-        # Only the newer protocol takes what is read-only.
-        return array, True, None
+        capsule = array.__dlpack__(stream=streams.get(device), max_version=(1, 0), copy=False)
+    except TypeError:
+        capsule = array.__dlpack__(stream=streams.get(device))
+    return capsule, is_read_only, None
 
 
 def _torch_stream(tensor: Any) -> int:
@@ -56,7 +55,8 @@ def _from_torch(tensor: Any, stream: int) -> Exported:
     if tensor.is_conj() or tensor.is_neg():
         raise TypeError("the tensor is a lazy view; call resolve_conj and resolve_neg")
     if tensor.is_cuda and stream != _torch_stream(tensor):
-        return _from_dlpack(tensor.detach(), stream)
+        with sys.modules["torch"].cuda.device(tensor.device):
+            return _from_dlpack(tensor.detach(), stream)
     return sys.modules["torch"].utils.dlpack.to_dlpack(tensor), False, None
 
 

@@ -1,21 +1,16 @@
 """Compiles a module, and launches its kernels."""
 
-from __future__ import annotations
-
 import io
 import operator
 import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from . import _arrays
-from ._errors import ArgumentError, respell
+from . import _arrays, ir
+from ._errors import ArgumentError, CompileError, respell
 from ._mlir_libs import _atomicx
-
-if TYPE_CHECKING:
-    from . import ir
 
 _PACKAGE = Path(__file__).parent
 # The wheel's own assemblers, and NVIDIA's from PyPI.
@@ -85,6 +80,9 @@ class Program:
         `simulate` runs it on the CPU, with the schedule of `seed`, for up to `max_steps`. On the
         `cpu` target, `check` tests each index and divisor.
         """
+        for count in (dynamic_workgroup_memory, seed, max_steps):
+            if not isinstance(count, int) or count < 0:
+                raise ArgumentError(f"an option needs an integer of at least 0, but got {count!r}")
         handle = _arrays.find_stream(stream, args)
         exported = []
         try:
@@ -128,7 +126,12 @@ def compile(
     elif isinstance(module, str | bytes):
         source = module.encode() if isinstance(module, str) else module
     elif hasattr(module, "operation"):
-        module.operation.write_bytecode(file := io.BytesIO())
+        try:
+            module.operation.verify()
+        except ir.MLIRError as error:
+            raise CompileError(str(error)) from error
+        # Writing the original would crash if a detached op uses one of its values.
+        module.operation.clone(ip=False).operation.write_bytecode(file := io.BytesIO())
         source = file.getvalue()
     else:
         raise TypeError(f"compile takes a module, text or a path, not a {type(module).__name__}")

@@ -14,6 +14,11 @@ func.func private @bump(%m: memref<i32>, %v: i32) {
   return
 }
 
+func.func @caller(%m: memref<i32>, %v: i32, %n: index) {
+  func.call @main(%m, %v, %n) : (memref<i32>, i32, index) -> ()
+  return
+}
+
 // CHECK: .entry main_kernel_0(
 // CHECK: red.relaxed.gpu.global.add.u32
 func.func @main(%m: memref<i32>, %v: i32, %n: index) {

@@ -52,5 +52,5 @@ assert peaks.tolist() == [0, 0, 0, 63, 0, 0, 0, 0]
 
 ones = np.ones(100, np.float32)
 for target in ["sm_90", "gfx942", "metal"]:
-    *_, result = run("launch.mlir", target, [bins, 100, ones, np.zeros(5, np.float32)], grid=2)
+    *_, result = run("launch.mlir", target, [bins, 64, ones, np.zeros(5, np.float32)], grid=2)
     assert result.tolist() == np.bincount(bins).tolist()

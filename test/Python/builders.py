@@ -67,10 +67,6 @@ with function(*TYPES) as (module, m, i, v, on, pointer, wide):
         ax.store(1.0, m, [i], **relaxed)
     with raises(TypeError, "pass type="):
         ax.load(pointer, **relaxed)
-    with raises(TypeError, "the body must return"):
-        ax.update(lambda _: None, m, [i], **relaxed)
-    with raises(ir.MLIRError, "has side effects"):
-        ax.update(lambda _: ax.load(m, [i], **relaxed), m, [i], **relaxed)
     with function("f32") as (_, foreign), raises(ValueError, "of one Context"):
         ax.store(foreign, m, [i], **relaxed)
     func.ReturnOp([])
@@ -88,6 +84,15 @@ with function("memref<vector<8xf32>>") as (module, m):
     func.ReturnOp([])
     with raises(atomicx.CompileError, r"builders.py:\d+:1: error: cpu cannot do load.*\n.*ax.load"):
         atomicx.compile(module, "cpu")
+
+with function(*TYPES) as (_, m, i, *_):
+    with raises(TypeError, "the body must return"):
+        ax.update(lambda _: None, m, [i], **relaxed)
+    with raises(ir.MLIRError, "has side effects"):
+        ax.update(lambda _: ax.load(m, [i], **relaxed), m, [i], **relaxed)
+
+with function() as (module,), raises(atomicx.CompileError, "empty block"):
+    atomicx.compile(module, "cpu")
 
 for source, target, words in [
     ("func.func @f( {", "cpu", "<module>:1:14: error: expected"),

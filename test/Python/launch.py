@@ -101,7 +101,21 @@ for pair in [(1, 0), (-(2**31), -1)]:
     with raises(atomicx.LaunchError, "division by zero, or overflow"):
         divide.launch("k", 1, 1, quotient, *pair)
 
+with raises(atomicx.LaunchError, "the kernel faulted"):
+    divide.launch("k", 2, 1, quotient, 1, 0, check=False)
+for check in [False, True]:
+    with raises(atomicx.LaunchError, "not so" if check else "assertion"):
+        one_op("%holds: i1", 'cf.assert %holds, "not so"').launch("k", 2, 1, False, check=check)
+with raises(atomicx.LaunchError, "up to 524288 bytes of private"):
+    body = """%m = memref.alloca() : memref<2000000xi8>
+    memref.store %v, %m[%t] : memref<2000000xi8>
+    %x = memref.load %m[%i] : memref<2000000xi8>
+    memref.store %x, %out[] : memref<i8>"""
+    big = one_op("%out: memref<i8>, %i: index, %v: i8", body)
+    big.launch("k", 2, 1, np.zeros((), np.int8), 0, 1)
+
 for type_, dtype, number in [
+    ("f16", np.float16, 0.5),
     ("bf16", ml_dtypes.bfloat16, ml_dtypes.bfloat16(1.5)),
     ("f8E4M3FN", ml_dtypes.float8_e4m3fn, 2),
     ("f8E5M2", ml_dtypes.float8_e5m2, np.float32(0.5)),

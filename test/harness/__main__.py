@@ -19,6 +19,7 @@ parser = argparse.ArgumentParser(prog="python -m harness", description=__doc__)
 parser.add_argument("suites", nargs="+", choices=["all", *SUITES])
 parser.add_argument("--target", default="sm_90")
 parser.add_argument("--seed", type=int, default=1, help="for the inputs and the schedule")
+parser.add_argument("--seeds", type=int, default=1, help="how many, from --seed on")
 parser.add_argument("--only", default="", help="a pattern for the names of the cases")
 parser.add_argument("-O0", dest="flags", action="append_const", const="-O0", default=[])
 parser.add_argument(
@@ -35,7 +36,8 @@ args = parser.parse_args()
 cases = (
     case
     for suite in (SUITES if "all" in args.suites else args.suites)
-    for case in SUITES[suite](args.target, args.seed)
+    for seed in range(args.seed, args.seed + args.seeds)
+    for case in SUITES[suite](args.target, seed)
     if re.search(args.only, case.name)
 )
 

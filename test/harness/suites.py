@@ -1,6 +1,17 @@
 """The suites by name, and the loop that runs one."""
 
-from . import examples, functions, hazards, limits, matrix, plain, programs, upstream
+from . import (
+    examples,
+    exhaustive,
+    functions,
+    fuzz,
+    hazards,
+    limits,
+    matrix,
+    plain,
+    programs,
+    upstream,
+)
 from .tools import ToolError
 
 SUITES = {
@@ -11,6 +22,9 @@ SUITES = {
     "loop-small": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["small"], s),
     "loop-large": lambda t, s: matrix.cases(matrix.accumulate_cells(), t, ["large"], s),
     "programs": programs.cases,
+    "random": fuzz.cases,
+    "every-8": lambda target, _: exhaustive.cases(["i8", "f8E4M3FN", "f8E5M2"], target),
+    "every-16": lambda target, _: exhaustive.cases(["i16", "f16", "bf16"], target),
     "hazards": lambda target, _seed: hazards.cases(target),
     "plain": lambda _target, _seed: plain.cases(),
     "functions": functions.cases,

@@ -33,6 +33,9 @@ int atomicxLaunchWith(void (*entry)(void **), void **parameters,
                       const uint32_t grid[3], const uint32_t block[3],
                       AtomicxHostOptions *options);
 
+/// Whether this thread is one of a launch.
+bool atomicxIsInKernel(void);
+
 // The kernel calls these.
 
 /// Ends this thread of the kernel.

@@ -43,7 +43,6 @@ public:
   create(OwningOpRef<ModuleOp> module, PipelineOptions options, Guard guard);
   ~Program();
 
-  const Target &getTarget() const { return target; }
   SmallVector<StringRef> getKernelNames() const;
   /// Whether `kernel` exists, and has a memref or a pointer at `index`.
   bool takesArray(StringRef kernel, size_t index) const;

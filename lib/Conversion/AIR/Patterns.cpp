@@ -236,7 +236,7 @@ static void addMath(const Lowerings &lowerings, Intrinsics air) {
            math::AtanhOp, math::CeilOp, math::CosOp, math::CoshOp, math::Exp2Op,
            math::FloorOp, math::FmaOp, math::Log10Op, math::Log2Op, math::LogOp,
            math::SinOp, math::SinhOp, math::SqrtOp, math::TanOp>(callNamed(""));
-  lowerings.add<math::AbsFOp>(callNamed("fabs"));
+
   lowerings.add<math::CtPopOp>(callNamed("popcount"));
   lowerings.add<math::PowFOp>(callNamed("pow"));
   lowerings.add<math::RoundEvenOp>(callNamed("rint"));

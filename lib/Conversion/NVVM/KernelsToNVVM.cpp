@@ -27,7 +27,9 @@ static LogicalResult checkName(SymbolOp symbol) {
   // LLVM renames what is local.
   if (symbol.getLinkage() == LLVM::Linkage::Private ||
       symbol.getLinkage() == LLVM::Linkage::Internal ||
-      name.starts_with("llvm.") || (syntax.match(name) && name != "WARP_SZ"))
+      name.starts_with("llvm.") ||
+      (syntax.match(name) &&
+       !llvm::is_contained({"WARP_SZ", "function_name", "inlined_at"}, name)))
     return success();
   return emitError(symbol.getLoc())
          << "PTX cannot spell the name '" << name

@@ -224,9 +224,9 @@ void Interface::addEntryPoint(ArrayRef<int32_t> blockSize) {
     for (Type type : op->getResultTypes())
       if (isa<FloatType>(type))
         widths.insert(type.getIntOrFloatBitWidth());
-    if (isVulkan() &&
-        isa<spirv::FAddOp, spirv::FSubOp, spirv::FMulOp, spirv::FDivOp,
-            spirv::FConvertOp, spirv::ConvertSToFOp, spirv::ConvertUToFOp>(op))
+    if (isVulkan() && isa<spirv::FAddOp, spirv::FSubOp, spirv::FMulOp,
+                          spirv::FDivOp, spirv::FConvertOp, spirv::GLFmaOp,
+                          spirv::ConvertSToFOp, spirv::ConvertUToFOp>(op))
       op->setAttr("no_contraction", b.getUnitAttr());
   });
   if (!isVulkan()) {
@@ -235,6 +235,9 @@ void Interface::addEntryPoint(ArrayRef<int32_t> blockSize) {
     return;
   }
   for (int32_t width : widths) {
+    require(Capability::RoundingModeRTE);
+    spirv::ExecutionModeOp::create(
+        b, function, spirv::ExecutionMode::RoundingModeRTE, ArrayRef(width));
     require(Capability::SignedZeroInfNanPreserve);
     spirv::ExecutionModeOp::create(
         b, function, spirv::ExecutionMode::SignedZeroInfNanPreserve,

@@ -210,6 +210,13 @@ static Value getShift(ImplicitLocOpBuilder &b, Value offset) {
   return spirv::ShiftLeftLogicalOp::create(b, byte, i32(b, 3));
 }
 
+/// The threads that may be writing the other bytes of a word.
+static spirv::Scope getWordScope(Value address, Interface &interface) {
+  return toSPIRV(getSpaceOf(address) == Space::Workgroup ? Scope::Workgroup
+                                                         : Scope::Device,
+                 interface);
+}
+
 static void writeIntoWord(ImplicitLocOpBuilder &b, WriteOp op, Value offset,
                           Value value, Interface &interface) {
   Value shift = getShift(b, offset);
@@ -218,12 +225,8 @@ static void writeIntoWord(ImplicitLocOpBuilder &b, WriteOp op, Value offset,
       b, spirv::ShiftLeftLogicalOp::create(
              b, i32(b, (1 << 8 * op.getBytes()) - 1), shift));
   Value address = op.getAddress();
-  // Other threads may be writing the other bytes.
   Value pointer = interface.getPointer(b, address, offset, b.getI32Type());
-  spirv::Scope scope =
-      toSPIRV(getSpaceOf(address) == Space::Workgroup ? Scope::Workgroup
-                                                      : Scope::Device,
-              interface);
+  spirv::Scope scope = getWordScope(address, interface);
   spirv::AtomicAndOp::create(b, pointer, scope, Semantics::None, others);
   spirv::AtomicOrOp::create(b, pointer, scope, Semantics::None, bits);
 }
@@ -262,8 +265,11 @@ static void addMemory(const Lowerings &lowerings) {
     if (interface.hasAccess(op.getAddress(), op.getBytes()))
       return load(b, op.getAddress(), adaptor.getAddress(), op.getBytes(),
                   interface);
-    Value word =
-        load(b, op.getAddress(), adaptor.getAddress(), wordSize, interface);
+    Value pointer = interface.getPointer(b, op.getAddress(),
+                                         adaptor.getAddress(), b.getI32Type());
+    Value word = spirv::AtomicISubOp::create(
+        b, pointer, getWordScope(op.getAddress(), interface), Semantics::None,
+        i32(b, 0));
     Value shift = getShift(b, adaptor.getAddress());
     return spirv::BitFieldUExtractOp::create(b, word, shift,
                                              i32(b, 8 * op.getBytes()));
@@ -358,8 +364,9 @@ static void addThreads(const Lowerings &lowerings, ArrayRef<int32_t> blockSize,
     return spirv::GroupNonUniformShuffleOp::create(b, spirv::Scope::Subgroup,
                                                    adaptor.getValue(), source);
   });
-  // The lanes have reconverged, so only their accesses need ordering. A control
-  // barrier would do, but lavapipe takes each for one of the whole workgroup.
+  // The lanes have reconverged, so only their accesses need ordering. The
+  // memory model asks for a control barrier, but lavapipe then computes wrong
+  // results.
   lowerings.add<SyncLanesOp>([&](auto, auto, auto &b) {
     spirv::MemoryBarrierOp::create(b, spirv::Scope::Subgroup,
                                    toSPIRV(Order::AcqRel, interface));

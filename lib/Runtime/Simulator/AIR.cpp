@@ -49,10 +49,8 @@ static Value *emitBuiltIn(IRBuilder<> &b, StringRef name, Type *type) {
 /// Apple's GPUs take every subnormal that they compute with for zero.
 static void flushSubnormals(Function &kernel) {
   for (Instruction *op : to_vector(make_pointer_range(instructions(kernel)))) {
-    auto *call = dyn_cast<CallInst>(op);
-    bool computes = call ? call->getCalledOperand()->getName() != "air.fabs.f32"
-                         : isa<BinaryOperator, FCmpInst>(op);
-    if (!computes || !op->getOperand(0)->getType()->isFloatTy())
+    if (!isa<BinaryOperator, CallInst, FCmpInst>(op) ||
+        !op->getOperand(0)->getType()->isFloatTy())
       continue;
     IRBuilder<> b(op);
     Instruction *copy = op->clone();
@@ -172,13 +170,12 @@ static FailureOr<Value *> lowerMath(IRBuilder<> &b, CallInst &call,
       {"atan", address(atanf)},   {"atan2", address(atan2f)},
       {"atanh", address(atanhf)}, {"ceil", address(ceilf)},
       {"cos", address(cosf)},     {"cosh", address(coshf)},
-      {"exp2", address(exp2f)},   {"fabs", address(fabsf)},
-      {"floor", address(floorf)}, {"fma", address(fmaf)},
-      {"log", address(logf)},     {"log10", address(log10f)},
-      {"log2", address(log2f)},   {"pow", address(powf)},
-      {"rint", address(rintf)},   {"sin", address(sinf)},
-      {"sinh", address(sinhf)},   {"sqrt", address(sqrtf)},
-      {"tan", address(tanf)}};
+      {"exp2", address(exp2f)},   {"floor", address(floorf)},
+      {"fma", address(fmaf)},     {"log", address(logf)},
+      {"log10", address(log10f)}, {"log2", address(log2f)},
+      {"pow", address(powf)},     {"rint", address(rintf)},
+      {"sin", address(sinf)},     {"sinh", address(sinhf)},
+      {"sqrt", address(sqrtf)},   {"tan", address(tanf)}};
   if (name == "popcount.i32")
     return b.CreateUnaryIntrinsic(Intrinsic::ctpop, call.getArgOperand(0));
   if (name == "clz.i32")

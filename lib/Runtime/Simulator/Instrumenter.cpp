@@ -27,15 +27,6 @@ using namespace mlir::atomicx;
 using namespace mlir::atomicx::sim;
 
 static constexpr unsigned workgroupAddressSpace = 3;
-/// What NVIDIA's chips give a thread.
-static constexpr uint64_t maxPrivateBytes = 512 << 10;
-
-static std::optional<uint64_t> getPrivateSize(const llvm::Value *object) {
-  const auto *alloca = dyn_cast<llvm::AllocaInst>(object);
-  if (!alloca || !alloca->isStaticAlloca())
-    return std::nullopt;
-  return alloca->getAllocationSize(alloca->getDataLayout());
-}
 
 Location Instrumenter::getLocation(const llvm::Instruction &instruction) const {
   // An instruction that was merged from several has no line; take a

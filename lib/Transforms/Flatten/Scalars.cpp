@@ -281,6 +281,9 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
     return (rest | (sign.toBits() & ~(all >> 1))).bitsAs(magnitude.getType());
   };
 
+  auto abs = [&](Expr value) {
+    return withSign(value, b.constant(value.getType(), 0));
+  };
   Value result =
       TypeSwitch<Operation *, Value>(op)
           .Case<arith::ExtUIOp, arith::TruncIOp, arith::IndexCastUIOp>(
@@ -308,14 +311,16 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
             return x.hasSignBit().select(negated, x);
           })
           .Case([&](math::IsNaNOp) { return x.isNaN(); })
-          .Case([&](math::IsFiniteOp) { return x.abs().lt(INFINITY); })
+          // Vulkan's own need not keep a NaN or an infinity.
+          .Case([&](math::AbsFOp) { return abs(x); })
+          .Case([&](math::IsFiniteOp) { return abs(x).lt(INFINITY); })
           .Case([&](math::TruncOp) {
-            return withSign(b.emit<math::FloorOp>(x.abs()), x);
+            return withSign(b.emit<math::FloorOp>(abs(x)), x);
           })
           .Case([&](math::RoundOp) {
-            Expr whole = b.emit<math::FloorOp>(x.abs());
+            Expr whole = b.emit<math::FloorOp>(abs(x));
             Expr above = whole + 1;
-            return withSign((x.abs() - whole).ge(0.5).select(above, whole), x);
+            return withSign((abs(x) - whole).ge(0.5).select(above, whole), x);
           })
           .Case([&](vector::FMAOp) {
             return b.emit<math::FmaOp>(x, operands[1], operands[2]);

@@ -45,8 +45,8 @@ Word::Word(const Site &valueSite, int64_t size, int64_t minSize)
   site.address = b.emit<OffsetOp>(site.address, -byte);
   site.alignment = wordSize;
   // Threads outside the scope may own the other bytes, and race for the word.
-  if (getSpaceOf(site.address) != Space::Workgroup)
-    site.scope = std::max(site.scope, Scope::Device);
+  bool isLocal = getSpaceOf(site.address) == Space::Workgroup;
+  site.scope = std::max(site.scope, isLocal ? Scope::Workgroup : Scope::Device);
 }
 
 Expr Word::extract(Value word) const {

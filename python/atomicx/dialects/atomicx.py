@@ -169,24 +169,19 @@ def update(
 ) -> ir.Value:
     """Replaces `base[indices]` by `body` of it, and returns the old value.
 
-    `body` is called once, to build ops without side effects. `type` is as in `load`.
+    `body` is called once, to build ops without side effects. `type` is as in `load`. If this
+    raises, the unfinished op stays, since the caller may hold values of its body.
     """
     attributes: dict[str, object] = {"scope": scope, "order": order}
     attributes["alignment"], attributes["device_local"] = alignment, device_local
     type = type or _element_type(base)
     op = _create("atomicx.update", type, (base,), indices, None, attributes, loc, ip)
-    try:
-        with op.location:
-            block = op.region.blocks.append(type)
-            with ir.InsertionPoint(block):
-                new = body(block.arguments[0])
-                if not isinstance(new, Operand):
-                    raise TypeError(f"the body must return an ir.Value, but gave {new!r}")
-                YieldOp(_to_value(new))
-        op.verify()
-    except BaseException:
-        # Unlike erasing it, this leaves the body's values valid for whoever still has them.
-        if op.attached:
-            op.detach_from_parent()
-        raise
+    with op.location:
+        block = op.region.blocks.append(type)
+        with ir.InsertionPoint(block):
+            new = body(block.arguments[0])
+            if not isinstance(new, Operand):
+                raise TypeError(f"the body must return an ir.Value, but gave {new!r}")
+            YieldOp(_to_value(new))
+    op.verify()
     return op.result
