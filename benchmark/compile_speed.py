@@ -15,9 +15,17 @@ TARGETS = ["sm_90", "gfx942", "vulkan", "opencl", "metal", "cpu"]
 PER_KERNEL = 100
 OURS = "%old{n} = atomicx.rmw {kind} %x{n}, %m[%i{n}] scope(device) order(relaxed) : i32, memref<?xi32>"
 THEIRS = "%old{n} = memref.atomic_rmw {kind}i %x{n}, %m[%i{n}] : (i32, memref<?xi32>) -> i32"
+# What takes the same input to the same assembly.
 UPSTREAM = {
-    "sm_90": ["--convert-gpu-to-nvvm"],
-    "gfx942": ["--convert-gpu-to-rocdl=chipset=gfx942"],
+    "sm_90": [
+        "--gpu-lower-to-nvvm-pipeline=cubin-chip=sm_90 cubin-features=+ptx86 cubin-format=isa opt-level=3"
+    ],
+    "gfx942": [
+        "--rocdl-attach-target=chip=gfx942 O=3",
+        "--convert-gpu-to-rocdl=chipset=gfx942",
+        "--reconcile-unrealized-casts",
+        "--gpu-module-to-binary=format=isa",
+    ],
 }
 PYTHON = """import atomicx, pathlib, sys
 atomicx.compile(pathlib.Path(sys.argv[1]), sys.argv[2], block=64).asm"""
@@ -25,13 +33,13 @@ atomicx.compile(pathlib.Path(sys.argv[1]), sys.argv[2], block=64).asm"""
 
 def make_source(count: int, per_kernel: int, template: str) -> str:
     def make_op(n: int) -> str:
-        return f"""%i{n} = memref.load %at[%t, %c{n}] : memref<?x?xindex>
+        return f"""%i{n} = memref.load %at[%thread, %c{n}] : memref<?x?xindex>
         %x{n} = arith.index_cast %i{n} : index to i32
         {template.format(n=n, kind=["add", "and", "or"][n % 3])}"""
 
     size = min(count, per_kernel)
     constants = "".join(f"%c{n} = arith.constant {n} : index\n" for n in range(1, size))
-    body = constants + "\n".join(map(make_op, range(size)))
+    body = "%thread = gpu.thread_id x\n" + constants + "\n".join(map(make_op, range(size)))
     signature = "%m: memref<?xi32>, %at: memref<?x?xindex>"
     return str(module(*(kernel(signature, body, f"k{n}") for n in range(count // size))))
 
@@ -70,14 +78,13 @@ def main() -> None:
                 ]
                 print(f"| {target} | {count} | {' | '.join(cells)} |", flush=True)
 
-        print("\n| target | memref atomics | atomicx-opt | mlir-opt |\n|---|---|---|---|")
+        print("\n| target | memref atomics | atomicx-compile | mlir-opt |\n|---|---|---|---|")
         for target in filter(UPSTREAM.__contains__, args.targets):
             for count in args.counts:
                 path.write_text(make_source(count, args.per_kernel, THEIRS))
-                cleanup = ["--canonicalize", "--cse", "--reconcile-unrealized-casts"]
                 cells = [
-                    measure("atomicx-opt", path, f"--atomicx-pipeline=target={target}"),
-                    measure("mlir-opt", path, *UPSTREAM[target], *cleanup),
+                    measure("atomicx-compile", path, f"--target={target}", "--emit=asm"),
+                    measure("mlir-opt", path, *UPSTREAM[target]),
                 ]
                 print(f"| {target} | {count} | {' | '.join(cells)} |", flush=True)
 

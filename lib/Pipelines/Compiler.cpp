@@ -16,12 +16,15 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -100,11 +103,11 @@ FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
 
   PassManager passes(module.getContext());
   buildPipeline(passes, options);
+  passes.enableVerifier(options.verifyEach);
   // This fails where no tool has registered the options.
   std::ignore = applyPassManagerCLOptions(passes);
-  if (failed(passes.run(module)))
+  if (failed(passes.run(module)) || failed(verify(module)))
     return failure();
-
   return unit;
 }
 
@@ -156,6 +159,25 @@ FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
   return result;
 }
 
+namespace {
+/// LLVM's straight-line strength reduction takes time and memory with the
+/// square of a function's addresses, so a module with too many goes without.
+struct SizeGate : llvm::OptPassGate {
+  explicit SizeGate(const llvm::Module &module)
+      : isLarge(llvm::any_of(module, [](const llvm::Function &function) {
+          return llvm::count_if(llvm::instructions(function),
+                                llvm::IsaPred<llvm::GetElementPtrInst>) > 128;
+        })) {}
+
+  bool isEnabled() const override { return isLarge; }
+  bool shouldRunPass(StringRef name, StringRef) const override {
+    return name != "slsr";
+  }
+
+  bool isLarge;
+};
+} // namespace
+
 llvm::Expected<std::string>
 CompiledModule::emit(llvm::CodeGenFileType type) const {
   SmallString<0> bytes;
@@ -177,7 +199,11 @@ CompiledModule::emit(llvm::CodeGenFileType type) const {
           info->print(printer);
       },
       &problem);
+  llvm::OptPassGate &usual = context->getOptPassGate();
+  SizeGate gate(*copy);
+  context->setOptPassGate(gate);
   passes.run(*copy);
+  context->setOptPassGate(usual);
   context->setDiagnosticHandlerCallBack(nullptr);
   if (!problem.empty())
     return llvm::createStringError(problem);

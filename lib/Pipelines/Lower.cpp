@@ -80,7 +80,7 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
-    buildKernelPipeline(passes, {"sm_90"});
+    buildKernelPipeline(passes, {});
     passes.getDependentDialects(registry);
   }
 

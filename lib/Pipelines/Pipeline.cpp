@@ -10,13 +10,12 @@
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
 #include "mlir/Transforms/Passes.h"
@@ -24,16 +23,65 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
+namespace {
+/// Runs a pass only if there is an op for it. Most of upstream's take their
+/// time even where they change nothing.
+class IfNeeded : public PassWrapper<IfNeeded, OperationPass<>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(IfNeeded)
+
+  IfNeeded(std::unique_ptr<Pass> pass, bool (*needs)(Operation *))
+      : name(pass->getName()), needs(needs) {
+    passes.addPass(std::move(pass));
+  }
+
+  StringRef getName() const override { return name; }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    passes.getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    WalkResult search = getOperation()->walk([&](Operation *op) {
+      return needs(op) ? WalkResult::interrupt() : WalkResult::advance();
+    });
+    if (!search.wasInterrupted())
+      markAllAnalysesPreserved();
+    else if (failed(runPipeline(passes, getOperation())))
+      signalPassFailure();
+  }
+
+private:
+  StringRef name;
+  OpPassManager passes;
+  bool (*needs)(Operation *);
+};
+} // namespace
+
+template <typename... OpTs>
+static void addFor(OpPassManager &passes, std::unique_ptr<Pass> pass) {
+  passes.addPass(std::make_unique<IfNeeded>(
+      std::move(pass), [](Operation *op) { return isa<OpTs...>(op); }));
+}
+
+static void addAffineLowering(OpPassManager &passes) {
+  passes.addPass(
+      std::make_unique<IfNeeded>(createLowerAffinePass(), [](Operation *op) {
+        return op->getName().getDialectNamespace() == "affine";
+      }));
+}
+
 void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
-  modulePasses.addPass(createGpuLaunchSinkIndexComputationsPass());
-  modulePasses.addPass(createGpuKernelOutliningPass());
+  addFor<gpu::LaunchOp>(modulePasses,
+                        createGpuLaunchSinkIndexComputationsPass());
+  addFor<gpu::LaunchOp>(modulePasses, createGpuKernelOutliningPass());
 }
 
 void atomicx::buildLegalizationPipeline(OpPassManager &passes,
                                         const PipelineOptions &options) {
   if (options.optimize) {
     // Combining knows equal and invariant addresses by their values.
-    passes.addPass(createLoopInvariantCodeMotionPass());
+    addFor<LoopLikeOpInterface>(passes, createLoopInvariantCodeMotionPass());
     passes.addPass(createCSEPass());
     passes.addPass(createAtomicXCombine(
         {options.target, options.explain, options.workgroupBudget}));
@@ -42,8 +90,9 @@ void atomicx::buildLegalizationPipeline(OpPassManager &passes,
   if (options.insertChecks)
     passes.addPass(createAtomicXInsertChecks());
   passes.addPass(createAtomicXLegalize({options.target, options.explain}));
-  passes.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
+  addFor<VectorTransferOpInterface, vector::PrintOp>(
+      passes, createConvertVectorToSCFPass(
+                  VectorTransferToSCFOptions().enableFullUnroll()));
   passes.addPass(createAtomicXExpandMath());
 }
 
@@ -55,35 +104,45 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
     passes.addPass(createAtomicXAttachTarget({options.target}));
   if (!isHost && !options.blockSize.empty())
     passes.addPass(createAtomicXSetBlockSize({options.blockSize}));
-  passes.addPass(createLowerAffinePass());
+  addAffineLowering(passes);
   passes.addPass(
       createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
   passes.addPass(createAtomicXCheckKernels());
   if (isHost)
     passes.addPass(createConvertKernelsToFuncs());
   // Inlining shows which memory a function's arguments point to.
-  passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
-  passes.addPass(createAtomicXInlineIntoKernels());
+  addFor<CallOpInterface>(passes,
+                          createInlinerPass({}, [](OpPassManager &) {}));
+  addFor<CallOpInterface>(passes, createAtomicXInlineIntoKernels());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createCanonicalizerPass());
   buildLegalizationPipeline(passes, options);
-  passes.addPass(memref::createExpandStridedMetadataPass());
-  passes.addPass(createLowerAffinePass());
-  if (!isHost) {
-    passes.addPass(createConvertAtomicXToSPIRV());
-    passes.addPass(createConvertAtomicXToAIR());
-  }
-  passes.addPass(createSCFToControlFlowPass());
+  addFor<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(
+      passes, memref::createExpandStridedMetadataPass());
+  addAffineLowering(passes);
+
+  // Without a target here, each conversion takes the modules of its family.
+  std::optional<Backend> backend;
+  if (llvm::Expected<const Target &> target = Target::lookup(options.target);
+      !errorToBool(target.takeError()))
+    backend = target->family.backend;
+  auto mayBe = [&](Backend each) { return backend.value_or(each) == each; };
   if (isHost) {
     passes.addPass(createConvertAtomicXToLLVM({options.target}));
     passes.addPass(createConvertFuncsToLLVM({options.target}));
-  } else {
+  }
+  if (mayBe(Backend::Vulkan) || mayBe(Backend::OpenCL))
+    passes.addPass(createConvertAtomicXToSPIRV());
+  if (mayBe(Backend::Metal))
+    passes.addPass(createConvertAtomicXToAIR());
+  if (mayBe(Backend::NVPTX)) {
     passes.addPass(createConvertAtomicXToNVVM());
     passes.addPass(createConvertKernelsToNVVM());
+  }
+  if (mayBe(Backend::AMDGPU)) {
     passes.addPass(createConvertAtomicXToROCDL());
     passes.addPass(createConvertKernelsToROCDL());
   }
-  passes.addPass(createReconcileUnrealizedCastsPass());
 }
 
 void atomicx::buildPipeline(OpPassManager &modulePasses,

@@ -37,6 +37,8 @@ Driver::Driver()
           "assume-device-local",
           cl::desc("Promise that every atomic is on the device's own memory"),
           category),
+      verifyEach("verify-each", cl::desc("Verify the IR after each pass"),
+                 cl::Hidden),
       importAs("import-as", cl::desc("What the memref atomics need"),
                cl::init(ImportAs::Written), getImportAsValues(), category),
       workgroupBudget(
@@ -87,6 +89,7 @@ int Driver::main(int argc, char **argv, StringRef overview) {
   options.target = targetName;
   options.optimize = !unoptimized;
   options.explain = explain;
+  options.verifyEach = verifyEach;
   options.importAs = importAs;
   options.assumeDeviceLocal = assumeDeviceLocal;
   if (workgroupBudget.getNumOccurrences() > 0)

@@ -38,7 +38,7 @@ protected:
 
 private:
   llvm::cl::opt<std::string> inputPath, targetName;
-  llvm::cl::opt<bool> unoptimized, explain, assumeDeviceLocal;
+  llvm::cl::opt<bool> unoptimized, explain, assumeDeviceLocal, verifyEach;
   llvm::cl::opt<ImportAs> importAs;
   llvm::cl::opt<uint32_t> workgroupBudget;
 };

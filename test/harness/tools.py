@@ -32,7 +32,9 @@ def call(*command, source=None):
 
 def compile_source(source, target, *flags):
     """Returns the output and the remarks."""
-    return call("atomicx-compile", "-", f"--target={target}", *flags, source=source)
+    return call(
+        "atomicx-compile", "-", f"--target={target}", "--verify-each", *flags, source=source
+    )
 
 
 @dataclass
@@ -47,7 +49,7 @@ class ToolRunner:
     def __call__(self, case):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            command = ["atomicx-run", "-", f"--target={self.target}", *self.flags]
+            command = ["atomicx-run", "-", f"--target={self.target}", "--verify-each", *self.flags]
             command += [f"--grid={case.grid}", f"--block={case.block}", *case.flags]
             command += ["--kernel=k"] * (case.source.count("gpu.func") > 1)
             if self.seed is not None:

@@ -33,6 +33,8 @@ struct PipelineOptions {
   SmallVector<int32_t> blockSize = {};
   /// Whether to assert that indices are in bounds, and divisors are not zero.
   bool insertChecks = false;
+  /// Whether `CompiledModule` verifies after each pass, and not only the last.
+  bool verifyEach = false;
 };
 
 /// Adds the passes that make a kernel of each `gpu.launch`.

@@ -13,7 +13,6 @@
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "llvm/Support/Regex.h"
@@ -127,6 +126,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel,
   flat->walk(mergeOffsets);
   bool isCoherent = ordersAcrossWorkgroups(*flat);
   auto [function, builtIns] = adopt(*flat);
+  lowerStructuredControl(function);
 
   MLIRContext *context = function.getContext();
   LLVMTypeConverter converter(context);
@@ -135,7 +135,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel,
                        isCoherent);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-  populateSCFToControlFlowConversionPatterns(patterns);
+
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
 
   // AIR has none of LLVM's intrinsics, so min and max become selects.
@@ -161,6 +161,7 @@ static LogicalResult convertModule(gpu::GPUModuleOp module,
   for (FunctionOpInterface kernel : kernels)
     if (failed(convertKernel(kernel, target, symbols)))
       return failure();
+  reconcileCasts(module);
   for (memref::GlobalOp global : globals)
     global.erase();
   return success();

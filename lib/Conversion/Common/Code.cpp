@@ -16,12 +16,16 @@
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -70,6 +74,36 @@ LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
+// Upstream's pass goes forwards, and so moves the rest of a block at each op.
+void atomicx::lowerStructuredControl(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(root->getContext());
+  // An `scf.parallel` first becomes other loops.
+  for (bool changed = true; std::exchange(changed, false);) {
+    SmallVector<Operation *> ops;
+    root->walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
+      if (!isa_and_nonnull<scf::SCFDialect>(op->getDialect()) ||
+          op->getNumRegions() == 0)
+        return WalkResult::advance();
+      ops.push_back(op);
+      return isa<scf::ForallOp, scf::ParallelOp>(op) ? WalkResult::skip()
+                                                     : WalkResult::advance();
+    });
+    for (Operation *op : ops)
+      changed |= succeeded(applicator.matchAndRewrite(op, rewriter));
+  }
+}
+
+void atomicx::reconcileCasts(Operation *root) {
+  SmallVector<UnrealizedConversionCastOp> casts;
+  root->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts);
+}
+
 /// Upstream defines the dynamic workgroup memory as an empty array, which LLVM
 /// takes to alias nothing and lays over the other buffers.
 static void declareDynamicMemory(LLVM::GlobalOp global) {
@@ -96,9 +130,13 @@ LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
 
   LLVMConversionTarget legal(*unit->getContext());
   legal.addLegalDialect<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
-  if (failed(decompose(unit, /*toScalars=*/false)) ||
-      failed(applyPartialConversion(unit, legal, std::move(patterns))))
+  if (failed(decompose(unit, /*toScalars=*/false)))
     return failure();
+  lowerStructuredControl(unit);
+  if (failed(applyPartialConversion(unit, legal, std::move(patterns))))
+    return failure();
+
+  reconcileCasts(unit);
 
   bool isComplete = true;
   unit->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {

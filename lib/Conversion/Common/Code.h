@@ -18,6 +18,11 @@ namespace mlir::atomicx {
 /// for a target without vectors or shuffles.
 LogicalResult decompose(Operation *unit, bool toScalars);
 
+/// What `convert-scf-to-cf` does, in linear time.
+void lowerStructuredControl(Operation *root);
+
+void reconcileCasts(Operation *root);
+
 /// Converts all of `unit` to LLVM's dialects, with the target's `patterns` and
 /// those of upstream that need no library. Reports each op that is left.
 LogicalResult convertCode(Operation *unit, const Target &target,

@@ -248,5 +248,7 @@ LogicalResult atomicx::convertDeviceAtomics(Operation *module,
   legal.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect,
                         ROCDL::ROCDLDialect>();
   legal.addIllegalDialect<AtomicXDialect>();
-  return applyPartialConversion(module, legal, std::move(patterns));
+  ConversionConfig config;
+  config.allowPatternRollback = false;
+  return applyPartialConversion(module, legal, std::move(patterns), config);
 }

@@ -84,10 +84,7 @@ static LogicalResult convertFunction(FunctionOpInterface source,
   legal.addLegalOp<UnrealizedConversionCastOp>();
   if (failed(applyFullConversion(function, legal, std::move(patterns))))
     return failure();
-  SmallVector<UnrealizedConversionCastOp> casts;
-  function.walk(
-      [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-  reconcileUnrealizedCasts(casts);
+  reconcileCasts(function);
   // The serializer gives a loop in a loop's header the wrong predecessor.
   function.walk([&](spirv::LoopOp loop) {
     Block *header = loop.getHeaderBlock();
