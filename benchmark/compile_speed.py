@@ -13,12 +13,14 @@ from harness.case import kernel, module
 TARGETS = ["sm_90", "gfx942", "vulkan", "opencl", "metal", "cpu"]
 # Real modules are many small kernels, or a few unrolled ones.
 PER_KERNEL = 100
-OURS = "%old{n} = atomicx.rmw {kind} %x{n}, %m[%i{n}] scope(device) order(relaxed) : i32, memref<?xi32>"
+OURS = """%old{n} = atomicx.rmw {kind} %x{n}, %m[%i{n}] scope(device) order(relaxed)
+: i32, memref<?xi32>"""
 THEIRS = "%old{n} = memref.atomic_rmw {kind}i %x{n}, %m[%i{n}] : (i32, memref<?xi32>) -> i32"
 # What takes the same input to the same assembly.
 UPSTREAM = {
     "sm_90": [
-        "--gpu-lower-to-nvvm-pipeline=cubin-chip=sm_90 cubin-features=+ptx86 cubin-format=isa opt-level=3"
+        "--gpu-lower-to-nvvm-pipeline=cubin-chip=sm_90 cubin-features=+ptx86 "
+        "cubin-format=isa opt-level=3"
     ],
     "gfx942": [
         "--rocdl-attach-target=chip=gfx942 O=3",

@@ -145,6 +145,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/GPUs.cpp
   Runtime/Host.cpp
   Runtime/Launch.cpp
+  Runtime/Numbers.cpp
   Runtime/OpenCL.cpp
   Runtime/Program.cpp
   Runtime/Signature.cpp

@@ -92,8 +92,9 @@ static PyLocation chooseLocation(PyLocation *stated,
 /// left to verify later.
 static nb::object create(std::string_view name, PyType *type,
                          const nb::tuple &operands, const nb::handle &indices,
-                         const nb::handle &mask, const nb::dict &attributes,
-                         PyLocation *stated, PyInsertionPoint *place) {
+                         const nb::handle &mask, PyLocation *stated,
+                         PyInsertionPoint *place,
+                         const nb::kwargs &attributes) {
   llvm::SmallVector<PyValue, 6> values;
   for (nb::handle operand : operands)
     values.push_back(toValue(operand));
@@ -165,6 +166,6 @@ static nb::object create(std::string_view name, PyType *type,
 void mlir::atomicx::python::bindBuilder(nb::module_ &module) {
   module.def("create", create, nb::arg("name"), nb::arg("type").none(),
              nb::arg("operands"), nb::arg("indices"), nb::arg("mask").none(),
-             nb::arg("attributes"), nb::arg("loc").none(),
-             nb::arg("ip").none());
+             nb::arg("loc").none(), nb::arg("ip").none(),
+             nb::arg("attributes"));
 }

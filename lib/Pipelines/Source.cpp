@@ -13,12 +13,15 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
+std::unique_ptr<llvm::MemoryBuffer> atomicx::copyText(StringRef contents,
+                                                      StringRef name) {
+  contents.consume_front("\xef\xbb\xbf");
+  return llvm::MemoryBuffer::getMemBufferCopy(contents, name);
+}
+
 Source::Source(StringRef contents, StringRef name)
     : context(MLIRContext::Threading::DISABLED) {
-  // Some editors write a byte order mark.
-  contents.consume_front("\xef\xbb\xbf");
-  files.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(contents, name),
-                           SMLoc());
+  files.AddNewSourceBuffer(copyText(contents, name), SMLoc());
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);

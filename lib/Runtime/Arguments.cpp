@@ -5,61 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arguments.h"
+#include "Numbers.h"
 
 #include "atomicx/Target/Target.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
-
-template <typename... Args>
-static llvm::Error makeError(const char *format, Args &&...args) {
-  return llvm::createStringError(
-      llvm::formatv(format, std::forward<Args>(args)...));
-}
-
-static std::string toBytes(const APInt &bits) {
-  std::string bytes(llvm::divideCeil(bits.getBitWidth(), 8), 0);
-  llvm::StoreIntToMemory(bits, reinterpret_cast<uint8_t *>(bytes.data()),
-                         bytes.size());
-  return bytes;
-}
-
-static llvm::Expected<APInt> parseInteger(StringRef text, unsigned width) {
-  if (width == 1 && (text == "true" || text == "false"))
-    return APInt(1, text == "true");
-  StringRef digits = text;
-  bool isNegative = digits.consume_front("-");
-  unsigned radix = digits.consume_front("0x") ? 16 : 10;
-  APInt value;
-  if (digits.getAsInteger(radix, value))
-    return makeError("'{0}' is not an integer", text);
-  value = value.zext(std::max(value.getBitWidth(), width) + 1);
-  if (isNegative)
-    value.negate();
-  if (!value.isIntN(width) && !value.isSignedIntN(width))
-    return makeError("{0} does not fit in {1} bits", text, width);
-  return value.trunc(width);
-}
-
-static llvm::Expected<APInt> parseNumber(StringRef text, Type type) {
-  if (type.isIntOrIndex())
-    return parseInteger(text,
-                        type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
-  auto floatType = dyn_cast<FloatType>(type);
-  if (!floatType)
-    return makeError("it needs an array, but got '{0}'", text);
-  APFloat value(floatType.getFloatSemantics());
-  auto status = value.convertFromString(text, APFloat::rmNearestTiesToEven);
-  if (errorToBool(status.takeError()))
-    return makeError("'{0}' is not a number", text);
-  if (*status & APFloat::opOverflow)
-    return makeError("{0} is out of range", text);
-  return value.bitcastToAPInt();
-}
 
 static DType::Code getCode(Type type) {
   if (type.isIntOrIndex())
@@ -181,7 +135,6 @@ public:
   SmallVector<Staged, 0> staged;
 
 private:
-  llvm::Error bindText(Type type, StringRef text);
   llvm::Error checkPlace(const Formal &formal, const Array &array);
   llvm::Error bindMemRef(unsigned index, const Formal &formal,
                          const Array &array);
@@ -200,29 +153,6 @@ private:
   bool hasDevice = false;
 };
 } // namespace
-
-llvm::Error Binder::bindText(Type type, StringRef text) {
-  SmallVector<StringRef> parts = {text};
-  if (isa<ComplexType, VectorType>(type)) {
-    parts = llvm::to_vector(llvm::split(text, ','));
-    int64_t count = isa<ComplexType>(type) ? 2 : getLaneCount(type);
-    if (parts.size() == 1 && isa<ComplexType>(type))
-      parts.push_back("0");
-    if (!isValueType(type) || getScalarType(type).isInteger(1) ||
-        int64_t(parts.size()) != count)
-      return makeError("it needs {0} numbers, or an array", count);
-    type = getScalarType(type);
-  }
-  std::string bytes;
-  for (StringRef part : parts) {
-    llvm::Expected<APInt> bits = parseNumber(part, type);
-    if (!bits)
-      return bits.takeError();
-    bytes += toBytes(*bits);
-  }
-  addValue(std::move(bytes));
-  return llvm::Error::success();
-}
 
 static bool isOnGPU(const Array &array) {
   return array.place == Array::Place::CUDA || array.place == Array::Place::ROCm;
@@ -340,9 +270,11 @@ llvm::Expected<bool> Binder::bind(unsigned index, const Formal &formal,
     return makeError("a launch cannot pass a struct by value; pass a pointer");
   const auto *array = std::get_if<Array>(&argument);
   if (!array) {
-    if (llvm::Error error =
-            bindText(formal.type, std::get<StringRef>(argument)))
-      return error;
+    llvm::Expected<std::string> bytes =
+        parseValue(formal.type, std::get<StringRef>(argument));
+    if (!bytes)
+      return bytes.takeError();
+    addValue(std::move(*bytes));
     return false;
   }
 

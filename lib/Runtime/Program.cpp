@@ -130,6 +130,12 @@ llvm::Expected<Statistics> Program::simulate(const Signature &signature,
                                              const SimulatorOptions &how) {
   PipelineOptions variant = options;
   variant.lineInfo = true;
+  if (llvm::SaturatingMultiply(llvm::product_of(launch.grid, uint64_t(1)),
+                               llvm::product_of(launch.block, uint64_t(1))) >
+      how.maxSteps)
+    return createStringError(
+        "the launch has more threads than the simulator's " +
+        Twine(how.maxSteps) + " steps; raise --max-steps");
   if (target.isSPIRV())
     return createStringError("the simulator does not take " + target.name +
                              "; lavapipe and PoCL run SPIR-V on the CPU");

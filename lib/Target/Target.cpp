@@ -279,6 +279,14 @@ bool Target::mayStayStale(Space space, Scope scope) const {
          scope > Scope::Workgroup;
 }
 
+LogicalResult Target::checkWorkgroupMemory(int64_t bytes, Location loc) const {
+  if (bytes <= family.workgroupMemory)
+    return success();
+  return emitError(loc) << "the kernel needs " << bytes
+                        << " bytes of workgroup memory, but " << name
+                        << " allows up to " << family.workgroupMemory;
+}
+
 Scope Target::coverScope(Scope scope) const {
   return *llvm::find_if(family.scopes, [&](Scope own) {
     return own >= scope && (own != Scope::Cluster || hasClusters);

@@ -70,7 +70,7 @@ LogicalResult Compiler::act(OwningOpRef<ModuleOp> module,
   llvm::Expected<std::string> contents = emit(*compiled, output);
   if (!contents)
     return report(contents.takeError());
-  return report(writeFiles({{outputPath, std::move(*contents)}}));
+  return report(writeFiles({{outputPath, std::move(*contents)}}, inputPath));
 }
 
 int atomicxCompileMain(int argc, char **argv) {

@@ -59,6 +59,14 @@ LogicalResult atomicx::report(llvm::Error error) {
   return failure();
 }
 
+std::unique_ptr<llvm::MemoryBuffer> atomicx::openInput(StringRef path) {
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &problem);
+  if (!file)
+    llvm::WithColor::error() << problem << '\n';
+  return file;
+}
+
 int Driver::main(int argc, char **argv, StringRef overview) {
   llvm::InitLLVM init(argc, argv);
   // The back end gives up this way on code that it cannot compile.
@@ -74,9 +82,8 @@ int Driver::main(int argc, char **argv, StringRef overview) {
       failed(report(Target::lookup(targetName).takeError())))
     return EXIT_FAILURE;
 
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(inputPath, &problem);
-  if (!file && failed(report(llvm::createStringError(problem))))
+  std::unique_ptr<llvm::MemoryBuffer> file = openInput(inputPath);
+  if (!file)
     return EXIT_FAILURE;
 
   Source source(file->getBuffer(), file->getBufferIdentifier());
@@ -107,7 +114,8 @@ static llvm::Error writeTo(llvm::raw_fd_ostream &stream, StringRef path,
 }
 
 llvm::Error
-Driver::writeFiles(ArrayRef<std::pair<std::string, std::string>> files) const {
+atomicx::writeFiles(ArrayRef<std::pair<std::string, std::string>> files,
+                    StringRef inputPath) {
   SmallVector<std::pair<fs::TempFile, std::string>> staged;
   llvm::scope_exit discard([&] {
     for (auto &[file, path] : staged)

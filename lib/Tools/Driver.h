@@ -10,6 +10,7 @@
 #include "atomicx/Pipelines/Compiler.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::atomicx {
 
@@ -27,17 +28,13 @@ protected:
   virtual LogicalResult act(OwningOpRef<ModuleOp> module,
                             PipelineOptions options) = 0;
 
-  /// Writes every file whole or, as far as the file system allows, none of
-  /// them. The path "-" is the standard output.
-  llvm::Error
-  writeFiles(ArrayRef<std::pair<std::string, std::string>> files) const;
-
   /// The options that `--help` shows.
   llvm::cl::OptionCategory shown{"atomicx options"};
   llvm::cl::cat category{shown};
+  llvm::cl::opt<std::string> inputPath;
 
 private:
-  llvm::cl::opt<std::string> inputPath, targetName;
+  llvm::cl::opt<std::string> targetName;
   llvm::cl::opt<bool> unoptimized, explain, assumeDeviceLocal, verifyEach;
   llvm::cl::opt<ImportAs> importAs;
   llvm::cl::opt<uint32_t> workgroupBudget;
@@ -45,6 +42,14 @@ private:
 
 /// Has the compiler look for its assemblers beside this program first.
 void useOwnDirectory();
+
+/// Null after printing an error.
+std::unique_ptr<llvm::MemoryBuffer> openInput(StringRef path);
+
+/// Writes every file whole or, as far as the file system allows, none of them.
+/// The path "-" is the standard output. None may be `inputPath`.
+llvm::Error writeFiles(ArrayRef<std::pair<std::string, std::string>> files,
+                       StringRef inputPath = {});
 
 /// Prints `error`, if it is one and has a message.
 LogicalResult report(llvm::Error error);

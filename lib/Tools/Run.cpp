@@ -144,7 +144,7 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
             llvm::formatv("{0}/arg{1}.npy", outputDirectory.getValue(), index),
             array.takeFile());
   }
-  return report(writeFiles(files));
+  return report(writeFiles(files, inputPath));
 }
 
 int atomicxRunMain(int argc, char **argv) {

@@ -56,7 +56,15 @@ static StringRef checkAccess(AccessOpInterface op,
   return {};
 }
 
+/// Compile time grows with each.
+static bool isHuge(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.getNumElements() > 65536;
+}
+
 static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
+  if (llvm::any_of(op->getResultTypes(), isHuge))
+    return "a vector may have up to 65536 elements; use a loop";
   return TypeSwitch<Operation *, StringRef>(op)
       .Case(checkFunction)
       .Case([&](AccessOpInterface access) {

@@ -29,28 +29,27 @@ OPS = [
 
 
 def expected(instruction, scope, order, target):
-    scope = "gpu" if scope == "cluster" and target == "sm_75" else SCOPES[scope]
+    is_old = int(target[3:]) < 90
+    scope = "gpu" if scope == "cluster" and is_old else SCOPES[scope]
     is_fence = instruction.startswith("fence")
     if order == "seq_cst":
         rest = "relaxed" if instruction.startswith("st") else "acquire"
         return [f"fence.sc.{scope}", instruction.replace("@", f"{rest}.{scope}")][: 2 - is_fence]
-    if is_fence and target == "sm_75":
+    if is_fence and is_old:
         order = "acq_rel"
     return [instruction.replace("@", f"{order}.{scope}")]
 
 
-for target in ["sm_75", "sm_90"]:
+for target in [f"sm_{chip}" for chip in [75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120]]:
     kernels, wanted = [], []
     for op, orders, instruction in OPS:
         for scope, order in itertools.product(SCOPES, orders):
             body = op.replace("@", f"scope({scope}) order({order}")
             kernels.append(kernel("%m: memref<i32>, %v: i32", body, f"k{len(kernels)}"))
             wanted.append(expected(instruction, scope, order, target))
-    ptx, _ = compile_source(module(*kernels), target, "--emit=asm")
+    ptx, _ = compile_source(module(*kernels), target, "-O0", "--emit=asm")
     bodies = ptx.decode().split(".entry")[1:]
     for source, body, instructions in zip(kernels, bodies, wanted, strict=True):
         found = re.findall(r"\t((?:atom|red|fence|membar|ld(?!\.param)|st)\.[\w.]+)", body)
-        # A combined op stands twice: for a whole warp, and for part of one.
-        is_combined = "rmw" in source and "order(relaxed)" in source and len(found) == 2
-        assert found == instructions * (1 + is_combined), (target, source, found)
+        assert found == instructions, (target, source, found)
     compile_source(module(*kernels), target)

@@ -105,7 +105,7 @@ def count_forbidden(runner, test, twin, trials):
     locations = np.zeros(trials * SPACING, np.int32)
     arguments = [np.zeros((2, trials), np.int32), locations, locations, locations[: 2 * SPACING]]
     results, *_ = runner(Case(test, _source(first, second, twin), arguments, None, grid=2))
-    return int((results.T == forbidden).all(axis=1).sum())
+    return int(np.equal(results.T, forbidden).all(axis=1).sum())
 
 
 def main():

@@ -28,6 +28,7 @@ def _checked(result, error):
 class MacRunner:
     def __init__(self, store, flags):
         import Foundation
+
         import Metal
 
         self.store, self.flags = store, flags

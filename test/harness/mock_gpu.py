@@ -12,7 +12,7 @@ _get_pointer.argtypes, _get_pointer.restype = [py_object, c_char_p], c_void_p
 
 
 class _TensorHead(ctypes.Structure):
-    _fields_ = [("data", c_uint64), ("device_type", c_int), ("device_id", c_int)]
+    _fields_ = (("data", c_uint64), ("device_type", c_int), ("device_id", c_int))
 
 
 def last_stream():

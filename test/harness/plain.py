@@ -87,6 +87,34 @@ def _control_flow():
     yield _map("swapping memrefs", "i32", body, x, y, np.where(t % 2, x, y))
 
 
+def _reduced():
+    x, y = np.arange(COUNT, dtype=np.int32), np.full(COUNT, 9, np.int32)
+    body = """%low = arith.cmpi slt, %x, %y : i32
+    scf.if %low { memref.store %x, %ys[%t] : memref<?xi32> }
+    gpu.barrier
+    scf.if %low { memref.store %y, %ys[%t] : memref<?xi32> }
+    %r = memref.load %ys[%t] : memref<?xi32>"""
+    yield _map("a barrier between two like branches", "i32", body, x, y, y)
+
+    body = """%bytes = memref.alloca() : memref<4xi8>
+    %word = memref.view %bytes[%c0][] : memref<4xi8> to memref<i32>
+    memref.store %x, %word[] : memref<i32>
+    %low = arith.cmpi slt, %x, %y : i32
+    %byte = arith.trunci %y : i32 to i8
+    scf.if %low { memref.store %byte, %bytes[%c1] : memref<4xi8> }
+    %r = memref.load %word[] : memref<i32>"""
+    yield _map("a byte of a private word", "i32", body, x, y, x + (x < 9) * 0x900)
+
+    body = """%step = arith.constant 2 : i8
+    %r = scf.for %i = %x to %y step %step iter_args(%sum = %y) -> i8 : i8 {
+      %next = arith.addi %sum, %i : i8
+      scf.yield %next : i8
+    }"""
+    starts = x.astype(np.int8) - 12
+    sums = [9 + sum(range(start, 9, 2)) for start in starts.tolist()]
+    yield _map("a narrow counter", "i8", body, starts, y.astype(np.int8), sums)
+
+
 def cases():
-    for group in [_extended_arithmetic, _floats, _control_flow]:
+    for group in [_extended_arithmetic, _floats, _control_flow, _reduced]:
         yield from group()

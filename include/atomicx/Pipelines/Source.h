@@ -13,6 +13,10 @@
 
 namespace mlir::atomicx {
 
+/// `contents` without the byte order mark that some editors write.
+std::unique_ptr<llvm::MemoryBuffer> copyText(StringRef contents,
+                                             StringRef name);
+
 struct Source {
   /// `contents` is MLIR text or bytecode.
   Source(StringRef contents, StringRef name);

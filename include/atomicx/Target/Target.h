@@ -169,6 +169,9 @@ struct Target {
   /// Whether a later load may overtake even a seq_cst store, as on an M1.
   bool buffersSeqCstStores() const { return family.backend == Backend::Metal; }
 
+  /// Reports an error if a kernel may not have that much.
+  LogicalResult checkWorkgroupMemory(int64_t bytes, Location loc) const;
+
   /// The narrowest scope of this chip that covers `scope`, which must not be
   /// beyond its widest.
   Scope coverScope(Scope scope) const;

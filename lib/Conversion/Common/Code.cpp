@@ -113,6 +113,25 @@ static void declareDynamicMemory(LLVM::GlobalOp global) {
     global.setLinkage(LLVM::Linkage::External);
 }
 
+/// A back end would say so only for a binary, and with no location.
+static LogicalResult checkWorkgroupMemory(Operation *unit,
+                                          const atomicx::Target &target) {
+  DataLayout layout = DataLayout::closest(unit);
+  SymbolTable symbols(unit);
+  for (auto function : unit->getRegion(0).getOps<LLVM::LLVMFuncOp>()) {
+    DenseSet<Operation *> seen;
+    int64_t bytes = 0;
+    function.walk([&](LLVM::AddressOfOp use) {
+      auto global = symbols.lookup<LLVM::GlobalOp>(use.getGlobalName());
+      if (global && global.getAddrSpace() == 3 && seen.insert(global).second)
+        bytes += int64_t(layout.getTypeSize(global.getType()));
+    });
+    if (failed(target.checkWorkgroupMemory(bytes, function.getLoc())))
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
                                    LLVMTypeConverter &converter,
                                    RewritePatternSet patterns) {
@@ -155,5 +174,5 @@ LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
     isComplete = false;
     return WalkResult::skip();
   });
-  return success(isComplete);
+  return isComplete ? checkWorkgroupMemory(unit, target) : failure();
 }

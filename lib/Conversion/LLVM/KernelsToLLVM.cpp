@@ -89,6 +89,8 @@ static Value callLauncher(ImplicitLocOpBuilder &b, ModuleOp module,
                                     llvm::to_vector(operands.getTypes())));
     callee.setNoUnwind(true);
     callee.setWillReturn(true);
+    // LLVM would otherwise give each side of a branch a barrier of its own.
+    callee.setConvergent(!result);
     if (result)
       callee.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
           b.getContext(),
@@ -144,11 +146,8 @@ static LogicalResult placeWorkgroupMemory(ModuleOp module,
         size, std::max<uint64_t>(global.getAlignment().value_or(0), 64));
     offsets[global.getName()] = offset;
     size = offset + layout.getTypeSize(global.getType());
-    if (size > target.family.workgroupMemory)
-      return emitError(global.getLoc())
-             << "the module needs more than the "
-             << target.family.workgroupMemory
-             << " bytes of workgroup memory that " << target.name << " allows";
+    if (failed(target.checkWorkgroupMemory(size, global.getLoc())))
+      return failure();
   }
   module.walk([&](LLVM::AddressOfOp op) {
     if (!offsets.contains(op.getGlobalName()))

@@ -362,11 +362,7 @@ LogicalResult Instrumenter::placeWorkgroupMemory(const Launch &launch,
     }
     global.eraseFromParent();
   }
-  if (total <= uint64_t(target.family.workgroupMemory))
-    return success();
-  return emitError(UnknownLoc::get(context))
-         << "the kernel needs " << total << " bytes of workgroup memory, but "
-         << target.name << " allows up to " << target.family.workgroupMemory;
+  return target.checkWorkgroupMemory(int64_t(total), UnknownLoc::get(context));
 }
 
 FailureOr<Program> Instrumenter::run(const Launch &launch, const Target &target,

@@ -295,12 +295,9 @@ FailureOr<func::FuncOp> Flattener::run(OpBuilder &builder) {
   if (!hasFailed)
     visit(function.front());
   func::ReturnOp::create(b);
-  if (int64_t(workgroupMemory.getBytes()) > target.family.workgroupMemory)
-    refuse(function.getLoc(),
-           "the kernel needs " + Twine(workgroupMemory.getBytes()) +
-               " bytes of workgroup memory, but " + target.name +
-               " allows up to " + Twine(target.family.workgroupMemory));
-  if (hasFailed) {
+  if (hasFailed ||
+      failed(target.checkWorkgroupMemory(int64_t(workgroupMemory.getBytes()),
+                                         function.getLoc()))) {
     flat.erase();
     return failure();
   }

@@ -45,9 +45,9 @@ def create(
     operands: tuple[object, ...],
     indices: Iterable[object],
     mask: object,
-    attributes: dict[str, object],
     loc: object,
     ip: object,
+    **attributes: object,
 ) -> Any: ...
 def add_tool_directory(path: str, /) -> None: ...
 def register_dialects(registry: object, /) -> None: ...

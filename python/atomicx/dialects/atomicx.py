@@ -23,9 +23,24 @@ from ._atomicx_ops_gen import (
 from ._ods_common import get_op_result_or_value as _to_value
 
 __all__ = [
-    *["AccumulateOp", "CmpXchgOp", "FenceOp", "LoadOp", "RMWOp", "StoreOp", "UpdateOp", "YieldOp"],
-    *["Kind", "Order", "Scope"],
-    *["accumulate", "cmpxchg", "fence", "load", "rmw", "store", "update"],
+    "AccumulateOp",
+    "CmpXchgOp",
+    "FenceOp",
+    "Kind",
+    "LoadOp",
+    "Order",
+    "RMWOp",
+    "Scope",
+    "StoreOp",
+    "UpdateOp",
+    "YieldOp",
+    "accumulate",
+    "cmpxchg",
+    "fence",
+    "load",
+    "rmw",
+    "store",
+    "update",
 ]
 
 Operand: TypeAlias = ir.Value | ir.OpView | ir.Operation
@@ -46,9 +61,20 @@ def rmw(
     ip: ir.InsertionPoint | None = None,
 ) -> ir.Value:
     """Replaces `base[indices]` by `kind` of it and `value`, and returns the old value."""
-    attributes: dict[str, object] = {"kind": kind, "scope": scope, "order": order}
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
-    return _create("atomicx.rmw", None, (value, base), indices, mask, attributes, loc, ip)
+    return _create(
+        "atomicx.rmw",
+        None,
+        (value, base),
+        indices,
+        mask,
+        loc,
+        ip,
+        kind=kind,
+        scope=scope,
+        order=order,
+        alignment=alignment,
+        device_local=device_local,
+    )
 
 
 def accumulate(
@@ -65,9 +91,19 @@ def accumulate(
     ip: ir.InsertionPoint | None = None,
 ) -> AccumulateOp:
     """Folds `value` into `base[indices]`, and promises only the total."""
-    attributes: dict[str, object] = {"kind": kind, "scope": scope}
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
-    return _create("atomicx.accumulate", None, (value, base), indices, mask, attributes, loc, ip)
+    return _create(
+        "atomicx.accumulate",
+        None,
+        (value, base),
+        indices,
+        mask,
+        loc,
+        ip,
+        kind=kind,
+        scope=scope,
+        alignment=alignment,
+        device_local=device_local,
+    )
 
 
 def cmpxchg(
@@ -91,11 +127,23 @@ def cmpxchg(
     """
     if not isinstance(order, tuple | list):
         order = order, {"release": "relaxed", "acq_rel": "acquire"}.get(str(order), order)
-    attributes: dict[str, object] = {"scope": scope, "weak": weak}
-    attributes["success_order"], attributes["failure_order"] = order
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
+    success, failure = order
     operands = (expected, desired, base)
-    op = _create("atomicx.cmpxchg", None, operands, indices, None, attributes, loc, ip)
+    op = _create(
+        "atomicx.cmpxchg",
+        None,
+        operands,
+        indices,
+        None,
+        loc,
+        ip,
+        scope=scope,
+        weak=weak,
+        success_order=success,
+        failure_order=failure,
+        alignment=alignment,
+        device_local=device_local,
+    )
     return op.old, op.success
 
 
@@ -119,10 +167,20 @@ def load(
     ip: ir.InsertionPoint | None = None,
 ) -> ir.Value:
     """Reads `base[indices]`. `type` is for a pointer, or for a vector of a memref's elements."""
-    attributes: dict[str, object] = {"scope": scope, "order": order}
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
     type = type or _element_type(base)
-    return _create("atomicx.load", type, (base,), indices, None, attributes, loc, ip)
+    return _create(
+        "atomicx.load",
+        type,
+        (base,),
+        indices,
+        None,
+        loc,
+        ip,
+        scope=scope,
+        order=order,
+        alignment=alignment,
+        device_local=device_local,
+    )
 
 
 def store(
@@ -138,9 +196,19 @@ def store(
     ip: ir.InsertionPoint | None = None,
 ) -> StoreOp:
     """Writes `value` to `base[indices]`."""
-    attributes: dict[str, object] = {"scope": scope, "order": order}
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
-    return _create("atomicx.store", None, (value, base), indices, None, attributes, loc, ip)
+    return _create(
+        "atomicx.store",
+        None,
+        (value, base),
+        indices,
+        None,
+        loc,
+        ip,
+        scope=scope,
+        order=order,
+        alignment=alignment,
+        device_local=device_local,
+    )
 
 
 def fence(
@@ -151,7 +219,7 @@ def fence(
     ip: ir.InsertionPoint | None = None,
 ) -> FenceOp:
     """Orders this thread's accesses, as the threads in `scope` see them."""
-    return _create("atomicx.fence", None, (), (), None, {"scope": scope, "order": order}, loc, ip)
+    return _create("atomicx.fence", None, (), (), None, loc, ip, scope=scope, order=order)
 
 
 def update(
@@ -172,10 +240,20 @@ def update(
     `body` is called once, to build ops without side effects. `type` is as in `load`. If this
     raises, the unfinished op stays, since the caller may hold values of its body.
     """
-    attributes: dict[str, object] = {"scope": scope, "order": order}
-    attributes["alignment"], attributes["device_local"] = alignment, device_local
     type = type or _element_type(base)
-    op = _create("atomicx.update", type, (base,), indices, None, attributes, loc, ip)
+    op = _create(
+        "atomicx.update",
+        type,
+        (base,),
+        indices,
+        None,
+        loc,
+        ip,
+        scope=scope,
+        order=order,
+        alignment=alignment,
+        device_local=device_local,
+    )
     with op.location:
         block = op.region.blocks.append(type)
         with ir.InsertionPoint(block):
