@@ -163,10 +163,6 @@ add_atomicx_library(AtomicXRuntime
   Runtime/VulkanContext.cpp
   LINK_LIBS AtomicXHostLaunch AtomicXPipelines ${boost_context}
 )
-# A driver has an LLVM of its own, which would bind to the templates of ours if
-# a program exported them.
-target_link_options(AtomicXRuntime INTERFACE
-  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:LINKER:--exclude-libs=ALL>")
 # Only the headers: the loaders are found at run time.
 find_path(ATOMICX_VULKAN_INCLUDE_DIR vulkan/vulkan.h REQUIRED)
 find_path(ATOMICX_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
@@ -188,6 +184,13 @@ add_atomicx_library(AtomicXTools
   Tools/Run.cpp
   LINK_LIBS AtomicXRuntime
 )
+
+# A driver has an LLVM of its own, which would bind to the templates of ours if
+# a program exported them.
+get_directory_property(hidden BUILDSYSTEM_TARGETS)
+list(TRANSFORM hidden REPLACE .+ "LINKER:--exclude-libs=lib\\0.a")
+target_link_options(AtomicXRuntime INTERFACE
+  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${hidden}>")
 
 add_atomicx_c_library(AtomicXC)
 target_include_directories(AtomicXC INTERFACE ${installed_includes})

@@ -65,3 +65,5 @@ for feature, variable, place in [
     require(feature, place, CONDA)
     config.environment[variable] = str(place)
 config.environment["XDG_CACHE_HOME"] = str(build / "test/cache")
+# The packaged LLVM does not undo what its headers poison, and the drivers leak.
+config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:detect_leaks=0"

@@ -89,7 +89,7 @@ typedef struct {
 } AtomicxLaunch;
 
 /// Arrays in the device's memory are used where they lie. Those on the host are
-/// copied there and back, and then the call waits for the kernel.
+/// copied to any other device and back, and then the call waits for the kernel.
 MLIR_CAPI_EXPORTED AtomicxStatus atomicxProgramLaunch(
     AtomicxProgram *program, const AtomicxLaunch *launch, intptr_t count,
     const AtomicxArgument *arguments, AtomicxOutput error);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Recovery.h"
+#include "atomicx/Runtime/Launch.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -23,6 +24,8 @@ static void countSteps(int change) {
   static int steps = 0;
   std::scoped_lock lock(mutex);
   if (steps == 0) {
+    // Installed any later, those handlers would be undone with these.
+    mlir::atomicx::catchKernelFaults();
     CrashRecoveryContext::Enable();
     install_fatal_error_handler([](void *, const char *text, bool) {
       reason = text;

@@ -129,7 +129,8 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
   auto mayBe = [&](Backend each) { return backend.value_or(each) == each; };
   if (isHost) {
     passes.addPass(createConvertAtomicXToLLVM({options.target}));
-    passes.addPass(createConvertFuncsToLLVM({options.target}));
+    passes.addPass(
+        createConvertFuncsToLLVM({options.target, options.insertChecks}));
   }
   if (mayBe(Backend::Vulkan) || mayBe(Backend::OpenCL))
     passes.addPass(createConvertAtomicXToSPIRV());
@@ -169,7 +170,7 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> lineInfo{*this, "line-info",
                         llvm::cl::desc("Keep source locations in the output")};
   Option<ImportAs> importAs{
-      *this, "import-as", llvm::cl::desc("What the memref atomics need"),
+      *this, "import-as", llvm::cl::desc("What upstream's atomics need"),
       llvm::cl::init(ImportAs::Written), getImportAsValues()};
   Option<bool> assumeDeviceLocal{
       *this, "assume-device-local",

@@ -23,13 +23,19 @@ static LogicalResult merge(gpu::GPUModuleOp from, gpu::GPUModuleOp into) {
     auto symbol = dyn_cast<SymbolOpInterface>(op);
     if (!symbol || !others.lookup(symbol.getName()))
       continue;
-    if (symbol.isDeclaration()) {
+    auto other = others.lookup<SymbolOpInterface>(symbol.getName());
+    if (symbol.isDeclaration() && other.isDeclaration()) {
       own.erase(&op);
+      continue;
+    }
+    if (symbol.isDeclaration() && !isKernel(other)) {
+      if (failed(others.renameToUnique(other, {&own})))
+        return failure();
       continue;
     }
     StringRef name = from.getName();
     bool isFree = !own.lookup(name) && !others.lookup(name);
-    if (isKernel(&op) && !isFree)
+    if (symbol.isDeclaration() || (isKernel(&op) && !isFree))
       return emitError(op.getLoc()) << "another gpu.module also has a '"
                                     << symbol.getName() << "'; rename one";
     if (failed(isKernel(&op)

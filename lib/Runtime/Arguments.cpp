@@ -174,17 +174,17 @@ llvm::Error Binder::checkPlace(const Formal &formal, const Array &array) {
           array.device, launch.device);
     launch.device = array.device;
   }
-  int64_t alignment = formal.alignment;
-  if (auto memref = dyn_cast<MemRefType>(formal.type)) {
-    Type element = memref.getElementType();
-    alignment = std::max(alignment, getByteSize(isa<ComplexType>(element)
-                                                    ? getScalarType(element)
-                                                    : element));
-  } else if (isa<LLVM::LLVMPointerType>(formal.type) &&
-             array.type.code != DType::Opaque) {
-    alignment =
-        std::max(alignment,
-                 array.type.size / (array.type.code == DType::Complex ? 2 : 1));
+  // A copy gets whatever more than its elements' own alignment the kernel
+  // needs.
+  int64_t alignment =
+      array.type.code == DType::Opaque
+          ? 1
+          : array.type.size / (array.type.code == DType::Complex ? 2 : 1);
+  if (array.place == direct) {
+    alignment = std::max(alignment, formal.alignment);
+    if (Type element = getElementTypeOrSelf(formal.type);
+        isa<VectorType>(element))
+      alignment = std::max(alignment, getByteSize(element));
   }
   if (array.place != Array::Place::File && !array.isEmpty() &&
       reinterpret_cast<uint64_t>(array.data) % alignment != 0)
@@ -221,15 +221,11 @@ llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
                                const Array &array) {
   auto type = cast<MemRefType>(formal.type);
   ArrayRef<int64_t> sizes = ArrayRef(array.shape).take_front(type.getRank());
-  SmallVector<int64_t> strides;
-  int64_t offset = 0;
-  bool isDense = type.getLayout().isIdentity();
-  // Asking an identity layout for its strides would make affine expressions.
-  if (isDense)
-    strides.resize(sizes.size(), ShapedType::kDynamic);
-  else if (failed(type.getStridesAndOffset(strides, offset)))
+  if (!formal.strides)
     return makeError("the layout is not strided");
-  offset = ShapedType::isDynamic(offset) ? 0 : offset;
+  SmallVector<int64_t> strides = *formal.strides;
+  int64_t offset = ShapedType::isDynamic(formal.offset) ? 0 : formal.offset;
+  bool isDense = type.getLayout().isIdentity();
   int64_t elementSize = getByteSize(type.getElementType());
   int64_t lanes = getLaneCount(type.getElementType());
 

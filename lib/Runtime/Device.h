@@ -27,21 +27,15 @@ std::unique_ptr<Simulation> loadInSimulator(const CompiledModule &compiled,
 
 using LoadResult = llvm::Expected<std::unique_ptr<Launcher>>;
 
-struct HostOptions {
-  /// Whether the threads may run one after another.
-  bool areIndependent;
-  /// Whether it was compiled with `PipelineOptions::insertChecks`.
-  bool isChecked;
-};
-
-/// Loads the kernel of `launch` on its device, of the target's kind.
+/// Loads the kernel of `launch` on its device, of the target's kind. With
+/// `areIndependent`, a host may run its threads one after another.
 LoadResult loadOnDevice(const CompiledModule &compiled, const Launch &launch,
-                        HostOptions hostOptions);
+                        bool areIndependent);
 
 LoadResult loadOnCuda(const CompiledModule &compiled, const Launch &launch);
 LoadResult loadOnHip(const CompiledModule &compiled, const Launch &launch);
 LoadResult loadOnHost(const CompiledModule &compiled, const Launch &launch,
-                      HostOptions options);
+                      bool areIndependent);
 LoadResult loadOnOpenCL(StringRef spirv, const Launch &launch);
 
 /// Those of `feature` that the device has.

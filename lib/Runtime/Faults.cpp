@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Host.h"
 #include "atomicx/Runtime/HostLaunch.h"
+#include "atomicx/Runtime/Launch.h"
+
+#include "llvm/Support/Threading.h"
 
 #include <csignal>
 

@@ -115,7 +115,7 @@ llvm::Error Kernel::run(Launch &launch) {
   driver(names.launch, function, gridX, gridY, gridZ, blockX, blockY, blockZ,
          unsigned(launch.dynamicWorkgroupMemory), launch.stream,
          launch.getParameterPointers(addresses).data(), noExtras);
-  if (!addresses.empty())
+  if (launch.waits || !addresses.empty())
     driver(names.synchronize);
   for (auto [buffer, address] : llvm::zip_equal(launch.buffers, addresses))
     driver(names.download, buffer.bytes.data(), address, buffer.bytes.size());

@@ -42,8 +42,7 @@ HostBuffers::~HostBuffers() {
     std::copy_n(memory.data(), buffer.bytes.size(), buffer.bytes.data());
 }
 
-llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
-                                                bool isChecked) {
+llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
   initializeBackends();
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
@@ -59,9 +58,7 @@ llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
   provide("atomicxCoordinate", atomicxCoordinate);
   provide("atomicxBarrier", atomicxBarrier);
   provide("atomicxWorkgroupMemory", atomicxWorkgroupMemory);
-  // An assertion prints its message, and then aborts.
-  if (isChecked)
-    provide("puts", atomicxFail);
+  provide("atomicxFail", atomicxFail);
   provide("abort", +[] { atomicxFail("an assertion of the kernel failed"); });
   // Python keeps the symbols of these from the rest of the process.
   for (const char *library : {"libgcc_s.so.1", "libm.so.6"})
@@ -121,7 +118,7 @@ struct Kernel : Launcher {
 } // namespace
 
 LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
-                               const Launch &launch, HostOptions options) {
+                               const Launch &launch, bool areIndependent) {
   const Target &target = compiled.getTarget();
   if (llvm::Triple(target.triple).getArch() !=
       llvm::Triple(llvm::sys::getProcessTriple()).getArch())
@@ -137,8 +134,7 @@ LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
   llvm::Expected<std::string> object = compiled.emitBinary();
   if (!object)
     return object.takeError();
-  llvm::Expected<LoadedObject> loaded =
-      LoadedObject::load(*object, options.isChecked);
+  llvm::Expected<LoadedObject> loaded = LoadedObject::load(*object);
   if (!loaded)
     return loaded.takeError();
   llvm::Expected<uint64_t> entry = loaded->lookup(launch.kernel + "_entry");
@@ -146,5 +142,5 @@ LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
     return entry.takeError();
 
   return std::make_unique<Kernel>(*loaded, llvm::bit_cast<Entry>(*entry),
-                                  options.areIndependent);
+                                  areIndependent);
 }

@@ -65,19 +65,12 @@ private:
 /// An object file for this machine, linked against this process.
 class LoadedObject {
 public:
-  /// With `isChecked`, an assertion's message goes to `atomicxFail`, and is
-  /// not printed.
-  static llvm::Expected<LoadedObject> load(StringRef object,
-                                           bool isChecked = false);
+  static llvm::Expected<LoadedObject> load(StringRef object);
   llvm::Expected<uint64_t> lookup(StringRef name) const;
 
 private:
   std::shared_ptr<llvm::orc::LLJIT> jit;
 };
-
-/// From now on, a signal in a thread of a kernel calls `atomicxFail`. Other
-/// threads keep their handlers.
-void catchKernelFaults();
 
 /// The signature of what `addEntry` makes.
 using Entry = void (*)(void **);

@@ -4,9 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C
-#define ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C
-
 // This is plain C, so that programs can take it along without the compiler.
 
 #ifndef _GNU_SOURCE
@@ -191,5 +188,3 @@ int atomicxLaunchWith(void (*entry)(void **), void **parameters,
   free(teams);
   return launch.error;
 }
-
-#endif // ATOMICX_LIB_RUNTIME_HOSTLAUNCH_C

@@ -118,15 +118,14 @@ llvm::Error atomicx::checkLaunch(const Launch &launch, const Target &target) {
 }
 
 LoadResult atomicx::loadOnDevice(const CompiledModule &compiled,
-                                 const Launch &launch,
-                                 HostOptions hostOptions) {
+                                 const Launch &launch, bool areIndependent) {
   switch (compiled.getTarget().family.backend) {
   case Backend::NVPTX:
     return loadOnCuda(compiled, launch);
   case Backend::AMDGPU:
     return loadOnHip(compiled, launch);
   case Backend::Host:
-    return loadOnHost(compiled, launch, hostOptions);
+    return loadOnHost(compiled, launch, areIndependent);
   case Backend::Vulkan:
   case Backend::OpenCL:
     return loadSPIRV(compiled, launch);

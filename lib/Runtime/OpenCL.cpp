@@ -67,11 +67,13 @@ static bool canRun(cl_device_id device) {
 
 /// The first device that takes SPIR-V, a GPU if there is one.
 static llvm::Expected<cl_device_id> findDevice() {
-  loadDrivers();
-  loader = dlopen("libOpenCL.so.1", RTLD_NOW);
-  if (!loader || !CL(clCreateProgramWithIL))
-    return createStringError("cannot load OpenCL 2.1 or later: " +
-                             Twine(dlerror()));
+  static const std::string problem = []() -> std::string {
+    loadDrivers();
+    loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+    return loader && CL(clCreateProgramWithIL) ? "" : dlerror();
+  }();
+  if (!problem.empty())
+    return createStringError("cannot load OpenCL 2.1 or later: " + problem);
   std::array<cl_platform_id, 16> platforms = {};
   CL(clGetPlatformIDs)(platforms.size(), platforms.data(), nullptr);
   for (cl_device_type type : {cl_device_type(CL_DEVICE_TYPE_GPU),

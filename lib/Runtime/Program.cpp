@@ -117,8 +117,7 @@ llvm::Expected<Launcher &> Program::load(const Signature &signature,
   if (!compiled)
     return compiled.takeError();
   if (llvm::Error error = runGuarded([&] {
-        return loadOnDevice(*compiled, launch,
-                            {signature.threadsAreIndependent, checks})
+        return loadOnDevice(*compiled, launch, signature.threadsAreIndependent)
             .moveInto(launcher);
       }))
     return error;
@@ -157,20 +156,26 @@ llvm::Expected<Statistics> Program::simulate(const Signature &signature,
 }
 
 static llvm::Error checkKnownSizes(FunctionOpInterface kernel,
-                                   const Launch &launch) {
-  auto check = [](std::optional<ArrayRef<int32_t>> known, const Dim3 &size,
+                                   const Launch &launch,
+                                   ArrayRef<int32_t> compiledBlock) {
+  auto check = [](ArrayRef<int32_t> known, const Dim3 &size,
                   StringRef what) -> llvm::Error {
-    if (!known || llvm::equal(*known, size, std::equal_to<int64_t>()))
+    if (known.empty() || llvm::equal(known, size, std::equal_to<int64_t>()))
       return llvm::Error::success();
     return createStringError(
         llvm::formatv("the kernel's known_{0}_size needs --{0}={1:$[,]}", what,
-                      llvm::iterator_range(*known)));
+                      llvm::iterator_range(known)));
   };
   auto function = dyn_cast<gpu::GPUFuncOp>(kernel.getOperation());
   if (!function)
     return llvm::Error::success();
-  return joinErrors(check(function.getKnownBlockSize(), launch.block, "block"),
-                    check(function.getKnownGridSize(), launch.grid, "grid"));
+  SmallVector<int32_t> block(
+      function.getKnownBlockSize().value_or(compiledBlock));
+  block.resize(block.empty() ? 0 : 3, 1);
+  return joinErrors(
+      check(block, launch.block, "block"),
+      check(function.getKnownGridSize().value_or(ArrayRef<int32_t>()),
+            launch.grid, "grid"));
 }
 
 /// Finds the kernel called `name`, or the only one if `name` is empty.
@@ -225,7 +230,11 @@ llvm::Expected<Statistics> Program::launch(Launch launch,
   launch.kernel = names[*index];
   launch.dynamicWorkgroupMemory =
       llvm::alignTo(launch.dynamicWorkgroupMemory, wordSize);
-  if (llvm::Error error = checkKnownSizes(signature.kernel, launch))
+  // SPIR-V is compiled for each launch's block, and a host needs none.
+  bool fixesBlock = !target.isSPIRV() && !target.isHost();
+  if (llvm::Error error = checkKnownSizes(
+          signature.kernel, launch,
+          fixesBlock ? ArrayRef(options.blockSize) : ArrayRef<int32_t>()))
     return refuse(std::move(error));
   if (llvm::Error error = checkLaunch(launch, target))
     return refuse(std::move(error));

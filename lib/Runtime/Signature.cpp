@@ -45,6 +45,9 @@ static int64_t getAlignment(AccessOpInterface op, Value argument) {
 static Formal analyze(Value argument, ImportAs importAs,
                       SymbolTableCollection &symbols) {
   Formal formal = {argument.getType()};
+  if (auto memref = dyn_cast<MemRefType>(formal.type);
+      memref && memref.isStrided())
+    std::tie(formal.strides, formal.offset) = memref.getStridesAndOffset();
   SetVector<Value> aliases;
   auto reach = [&](Value value) {
     if (isa<BaseMemRefType, LLVM::LLVMPointerType>(value.getType()))
@@ -64,10 +67,7 @@ static Formal analyze(Value argument, ImportAs importAs,
         formal.alignment =
             std::max<int64_t>(formal.alignment, promise.getAlignment());
       formal.isAccumulated |=
-          isa<AccumulateOp>(user) ||
-          (importAs == ImportAs::Accumulate && user->use_empty() &&
-           isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-               LLVM::AtomicRMWOp>(user));
+          isa<AccumulateOp>(user) || importsAsAccumulate(user, importAs);
 
       auto call = dyn_cast<CallOpInterface>(user);
       auto callee = dyn_cast_or_null<FunctionOpInterface>(

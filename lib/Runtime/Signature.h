@@ -22,6 +22,9 @@ struct Formal {
   bool isByValue = false;
   /// What the address of its first element must be a multiple of.
   int64_t alignment = 1;
+  /// What a strided memref states.
+  std::optional<SmallVector<int64_t>> strides = std::nullopt;
+  int64_t offset = 0;
 };
 
 struct Signature {

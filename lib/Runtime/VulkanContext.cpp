@@ -42,13 +42,6 @@ static SmallVector<T, 0> enumerate(Function function, Args... args) {
   return results;
 }
 
-VulkanContext::~VulkanContext() {
-  if (device)
-    VULKAN(*this, vkDestroyDevice)(device, nullptr);
-  if (instance)
-    VULKAN(*this, vkDestroyInstance)(instance, nullptr);
-}
-
 llvm::Error VulkanContext::open() {
   std::string problem;
   auto loader = llvm::sys::DynamicLibrary::getPermanentLibrary("libvulkan.so.1",

@@ -20,7 +20,6 @@ namespace mlir::atomicx {
 struct VulkanContext {
   VulkanContext() = default;
   VulkanContext(const VulkanContext &) = delete;
-  ~VulkanContext();
 
   /// Opens the best device, with every feature that atomicx can use.
   llvm::Error open();

@@ -39,7 +39,7 @@ Driver::Driver()
           category),
       verifyEach("verify-each", cl::desc("Verify the IR after each pass"),
                  cl::Hidden),
-      importAs("import-as", cl::desc("What the memref atomics need"),
+      importAs("import-as", cl::desc("What upstream's atomics need"),
                cl::init(ImportAs::Written), getImportAsValues(), category),
       workgroupBudget(
           "workgroup-budget", cl::value_desc("bytes"),

@@ -76,6 +76,7 @@ llvm::Expected<Launch> Runner::parseLaunch() {
                                      " needs --simulate");
   Launch launch;
   launch.kernel = kernelName;
+  launch.waits = true;
   launch.dynamicWorkgroupMemory = dynamicMemory;
   if (llvm::Error error = parseSize(grid, launch.grid))
     return error;

@@ -193,6 +193,20 @@ static std::optional<Kind> importKind(LLVM::AtomicBinOp op) {
   return std::nullopt;
 }
 
+bool atomicx::importsAsAccumulate(Operation *op, ImportAs as) {
+  if (as != ImportAs::Accumulate || !op->use_empty())
+    return false;
+  if (auto rmw = dyn_cast<LLVM::AtomicRMWOp>(op)) {
+    std::optional<Kind> kind = importKind(rmw.getBinOp());
+    return kind && isAccumulable(*kind) &&
+           importOrder(rmw.getOrdering()) == Order::Relaxed;
+  }
+  if (auto rmw = dyn_cast<memref::AtomicRMWOp>(op))
+    return rmw.getKind() != arith::AtomicRMWKind::assign;
+  // It does if its region turns out to be one kind.
+  return isa<memref::GenericAtomicRMWOp>(op);
+}
+
 /// The operations that have no kind.
 static Expr applyOther(LLVM::AtomicBinOp op, Expr old, Value operand) {
   if (op == LLVM::AtomicBinOp::nand)
@@ -209,8 +223,7 @@ static LogicalResult importOp(LLVM::AtomicRMWOp op, Scope scope, ImportAs as) {
   std::optional<Kind> kind = importKind(op.getBinOp());
   auto vector = dyn_cast<VectorType>(op.getType());
   IntegerAttr alignment = vector ? op.getAlignmentAttr() : IntegerAttr();
-  if (kind && as == ImportAs::Accumulate && order == Order::Relaxed &&
-      op->use_empty() && isAccumulable(*kind))
+  if (kind && importsAsAccumulate(op, as))
     return replace(op, AccumulateOp::create(b, *kind, op.getVal(), op.getPtr(),
                                             ValueRange(), Value(), scope,
                                             alignment));

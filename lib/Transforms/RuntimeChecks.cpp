@@ -101,10 +101,6 @@ static void checkDivision(Emitter &b, Operation *op, bool isSigned) {
     Expr isLeast = dividend.eq(-dividend);
     traps = traps | (isLeast & dividend.ne(0) & divisor.eq(-1));
   }
-  // The region of an `update` can have no assertion.
-  op->setOperand(1, traps.select(1, divisor));
-  if (op->getParentOfType<UpdateOp>())
-    return;
   for (Value lane : b.unpack(traps))
     cf::AssertOp::create(
         b, ~b(lane), describeAtSource(op, "division by zero, or overflow,"));
@@ -117,13 +113,15 @@ struct InsertChecksPass
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) { ops.push_back(op); });
     for (Operation *op : ArrayRef(ops).drop_back()) {
+      // Its region can have no assertion.
+      if (op->getParentOfType<UpdateOp>())
+        continue;
       Emitter b(op);
       StringRef name = op->getName().stripDialect();
       TypeSwitch<Operation *>(op)
           .Case([&](RuntimeVerifiableOpInterface checked) {
-            if (!op->getParentOfType<UpdateOp>())
-              checked.generateRuntimeVerification(b, op->getLoc(),
-                                                  describeAtSource);
+            checked.generateRuntimeVerification(b, op->getLoc(),
+                                                describeAtSource);
           })
           .Case<vector::LoadOp, vector::StoreOp>([&](auto access) {
             checkBounds(b, op, access.getBase(), access.getIndices(),

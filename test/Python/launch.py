@@ -83,6 +83,8 @@ for index in [7, -1, 2**31 - 1]:
     for simulate in [False, True]:
         with raises(atomicx.LaunchError, r"scatter-add.mlir:15.*out-of-bounds"):
             plain.launch("scatter_add", 2, 4, out, np.int32([index]), values, simulate=simulate)
+with raises(atomicx.ArgumentError, "needs block=64,1,1"):
+    atomicx.compile(SOURCE, "sm_90", block=64).launch("scatter_add", 1, 256, out, indices, values)
 with raises(atomicx.LaunchError, "the HIP runtime.*pass simulate"):
     atomicx.compile(SOURCE, "gfx942").launch("scatter_add", 1, 1, out, indices, values)
 

@@ -83,9 +83,10 @@ def ConvertAtomicXToAIR
 }
 
 class HostConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
-  let options = [
+  list<Option> targetOptions = [
     Option<"targetName", "target", "std::string", "\"cpu\"", "The host">
   ];
+  let options = targetOptions;
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::complex::ComplexDialect", "::mlir::func::FuncDialect",
@@ -113,6 +114,10 @@ def ConvertKernelsToFuncs : HostConversion<"convert-kernels-to-funcs"> {
 
 def ConvertFuncsToLLVM : HostConversion<"convert-funcs-to-llvm"> {
   let summary = "Convert the host code around the atomics to the LLVM dialect";
+  let options = !listconcat(targetOptions, [
+    Option<"failsSoftly", "fail-softly", "bool", "false",
+           "A failed assertion calls atomicxFail, and does not print or abort">
+  ]);
 }
 
 #endif // ATOMICX_CONVERSION_PASSES_TD

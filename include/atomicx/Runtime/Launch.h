@@ -36,6 +36,8 @@ struct Launch {
   /// The GPU's number, and its `CUstream` or `hipStream_t`.
   int device = 0;
   void *stream = nullptr;
+  /// Whether to wait for a kernel that could be left in the queue.
+  bool waits = false;
   std::vector<Parameter> parameters;
   /// A run leaves its results here.
   std::vector<Buffer> buffers;
@@ -64,6 +66,10 @@ public:
   virtual ~Launcher() = default;
   virtual llvm::Error run(Launch &launch) = 0;
 };
+
+/// From now on, a signal in a thread of a kernel calls `atomicxFail`. Other
+/// threads keep their handlers.
+void catchKernelFaults();
 
 struct SimulatorOptions {
   /// Picks the schedule. Any seed but 0 also takes the liberties that the

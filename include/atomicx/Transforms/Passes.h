@@ -15,7 +15,8 @@ class RewritePatternSet;
 
 namespace mlir::atomicx {
 
-/// What a program needs of its `memref` atomics.
+/// What a program needs of upstream's atomics. LLVM's keep their scope and
+/// order.
 enum class ImportAs : uint8_t {
   /// What upstream gives them: `acq_rel` at system scope.
   Written,
@@ -27,6 +28,9 @@ enum class ImportAs : uint8_t {
 
 /// The spellings of `ImportAs` on a command line.
 llvm::cl::ValuesClass getImportAsValues();
+
+/// Whether `op`, an atomic of upstream's, becomes an `accumulate`.
+bool importsAsAccumulate(Operation *op, ImportAs as);
 
 struct Target;
 

@@ -81,7 +81,7 @@ def AtomicXImport : Pass<"atomicx-import"> {
   let options = [
     Option<"as", "as", "::mlir::atomicx::ImportAs",
            "::mlir::atomicx::ImportAs::Written",
-           "What the memref atomics need",
+           "What upstream's atomics need",
            "::mlir::atomicx::getImportAsValues()">,
     Option<"assumeDeviceLocal", "assume-device-local", "bool", "false",
            "Mark every atomic op device_local">

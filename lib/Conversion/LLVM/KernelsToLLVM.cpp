@@ -88,7 +88,7 @@ static Value callLauncher(ImplicitLocOpBuilder &b, ModuleOp module,
         LLVM::LLVMFunctionType::get(returned,
                                     llvm::to_vector(operands.getTypes())));
     callee.setNoUnwind(true);
-    callee.setWillReturn(true);
+    callee.setWillReturn(bool(result));
     // LLVM would otherwise give each side of a branch a barrier of its own.
     callee.setConvergent(!result);
     if (result)
@@ -128,6 +128,18 @@ static void callLauncherForGPUOps(ModuleOp module) {
           callLauncher(b, module, "atomicxBarrier", {}, {});
           op->erase();
         });
+  });
+}
+
+/// Upstream's assertion is a call of `puts` and then one of `abort`.
+static void redirectAssertions(ModuleOp module) {
+  module.walk([&](LLVM::CallOp call) {
+    auto next = dyn_cast_or_null<LLVM::CallOp>(call->getNextNode());
+    if (call.getCallee() != "puts" || !next || next.getCallee() != "abort")
+      return;
+    ImplicitLocOpBuilder b(call.getLoc(), call);
+    callLauncher(b, module, "atomicxFail", {}, call.getArgOperands());
+    call.erase();
   });
 }
 
@@ -221,7 +233,9 @@ struct ConvertFuncsToLLVMPass
     cf::populateAssertToLLVMConversionPattern(converter, patterns);
     if (failed(convertCode(module, *target, converter, std::move(patterns))) ||
         failed(placeWorkgroupMemory(module, *target)))
-      signalPassFailure();
+      return signalPassFailure();
+    if (failsSoftly)
+      redirectAssertions(module);
   }
 };
 } // namespace
