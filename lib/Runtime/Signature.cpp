@@ -11,6 +11,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -50,7 +51,9 @@ static Formal analyze(Value argument, ImportAs importAs,
     std::tie(formal.strides, formal.offset) = memref.getStridesAndOffset();
   SetVector<Value> aliases;
   auto reach = [&](Value value) {
-    if (isa<BaseMemRefType, LLVM::LLVMPointerType>(value.getType()))
+    Type type = getElementTypeOrSelf(value);
+    if (isa<BaseMemRefType>(value.getType()) ||
+        !(type.isIntOrIndexOrFloat() || isa<ComplexType>(type)))
       aliases.insert(value);
   };
   reach(argument);

@@ -27,6 +27,11 @@ for kind, type_ in [("add", "f32"), ("add", "complex<f32>"), ("maximum", "f32")]
     atomics = sass.atomics(accumulate(kind, type_, type_))
     assert atomics and all(name.startswith("REDG") for name in atomics), (type_, atomics)
 
+# An index and an i64 are each read whole.
+code = accumulate("add", "i64", "i64")
+loads = [line for line in code if "LDG" in line]
+assert loads and all("LDG.E.64" in line for line in loads), loads
+
 for type_ in ["f16", "bf16"]:
     code = accumulate("add", type_, type_)
     assert sass.can_avoid_cas(code), type_

@@ -27,6 +27,7 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 
@@ -156,6 +157,11 @@ LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
     return failure();
 
   reconcileCasts(unit);
+  // Without it an i64 is aligned to 4 bytes, and PTX loads it in two halves.
+  unit->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(unit->getContext(),
+                      llvm::Triple(target.triple).computeDataLayout()));
 
   bool isComplete = true;
   unit->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {

@@ -248,7 +248,5 @@ LogicalResult atomicx::convertDeviceAtomics(Operation *module,
   legal.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect,
                         ROCDL::ROCDLDialect>();
   legal.addIllegalDialect<AtomicXDialect>();
-  ConversionConfig config;
-  config.allowPatternRollback = false;
-  return applyPartialConversion(module, legal, std::move(patterns), config);
+  return applyPartialConversion(module, legal, std::move(patterns));
 }
