@@ -5,6 +5,8 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_library(MockGPU SHARED EXCLUDE_FROM_ALL Runner/MockGPU.cpp)
 set_target_properties(MockGPU PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
+# Python loads it too, and has no sanitizer's run time.
+target_compile_options(MockGPU PRIVATE -fno-sanitize=all)
 
 add_custom_command(TARGET MockGPU POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 mock/libamdhip64.so)

@@ -43,7 +43,7 @@ static LogicalResult convert(gpu::GPUModuleOp kernels) {
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
   populateGpuToROCDLConversionPatterns(converter, patterns,
                                        gpu::amd::Runtime::Unknown,
-                                       amdgpu::Chipset::parse(chip).value());
+                                       *amdgpu::Chipset::parse(chip));
 
   ConversionTarget legal(*context);
   configureGpuToROCDLConversionLegality(legal);

@@ -91,8 +91,8 @@ static void eraseHostCode(ModuleOp module, bool isHost) {
     if (!isHost || isa<gpu::LaunchFuncOp>(op))
       doom(op);
   });
-  for (size_t next = 0; next < doomed.size(); ++next)
-    llvm::for_each(users.getUsers(doomed[next]), doom);
+  for (size_t next = 0; next < doomed.size();)
+    llvm::for_each(users.getUsers(doomed[next++]), doom);
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(*module.getBody())))
     if (doomed.contains(&op) && op.use_empty())

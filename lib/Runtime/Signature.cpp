@@ -57,8 +57,8 @@ static Formal analyze(Value argument, ImportAs importAs,
       aliases.insert(value);
   };
   reach(argument);
-  for (size_t next = 0; next < aliases.size(); ++next) {
-    Value alias = aliases[next];
+  for (size_t next = 0; next < aliases.size();) {
+    Value alias = aliases[next++];
     for (OpOperand &use : alias.getUses()) {
       Operation *user = use.getOwner();
       llvm::for_each(getReceivers(user), reach);
