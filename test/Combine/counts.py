@@ -1,6 +1,6 @@
 # REQUIRES: numpy
 # RUN: %python %s
-"""How many atomics reach global memory. Prints the table in docs/combining.md."""
+"""How many atomics reach global memory. Prints the table in docs/performance.md."""
 
 import ml_dtypes
 import numpy as np
