@@ -68,6 +68,8 @@ static bool canRun(cl_device_id device) {
 /// The first device that takes SPIR-V, a GPU if there is one.
 static llvm::Expected<cl_device_id> findDevice() {
   static const std::string problem = []() -> std::string {
+    // PoCL's default way to run a workgroup miscompiles barriers near branches.
+    setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/false);
     loadDrivers();
     loader = dlopen("libOpenCL.so.1", RTLD_NOW);
     return loader && CL(clCreateProgramWithIL) ? "" : dlerror();

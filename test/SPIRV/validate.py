@@ -43,11 +43,12 @@ assert 'LinkageAttributes "bump" Export' in spirv.compile_valid(module(DEVICE_FU
 
 # The validator finds a capability that is missing. This finds one too many.
 BASIC = {"Shader", "Int64", "VulkanMemoryModel", "VulkanMemoryModelDeviceScope"}
+FLOAT = {"SignedZeroInfNanPreserve", "RoundingModeRTE"}
 for name, more in [
     ("rmw add i32", set()),
     ("rmw add i64", {"Int64Atomics"}),
-    ("rmw mul f32", {"SignedZeroInfNanPreserve"}),
-    ("accumulate add f32", {"SignedZeroInfNanPreserve", "AtomicFloat32AddEXT"}),
+    ("rmw mul f32", FLOAT),
+    ("accumulate add f32", FLOAT | {"AtomicFloat32AddEXT"}),
     ("rmw xor i16", {"StorageBuffer16BitAccess"}),
 ]:
     [cell] = [cell for cell in core if str(cell) == name]
