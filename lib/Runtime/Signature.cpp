@@ -12,6 +12,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -30,6 +31,25 @@ static SmallVector<Value> getReceivers(Operation *user) {
   for (Region &region : user->getRegions())
     llvm::append_range(receivers, region.getArguments());
   return receivers;
+}
+
+static bool mayHoldAddress(Value value) {
+  Type element = getElementTypeOrSelf(value);
+  return isa<BaseMemRefType>(value.getType()) ||
+         !(element.isIntOrIndexOrFloat() || isa<ComplexType>(element));
+}
+
+/// Whether `user` is known to read through `address` or hand it on, at most.
+/// A wrong yes would lose the kernel's writes.
+static bool onlyReads(Operation *user, Value address) {
+  if (hasEffect<MemoryEffects::Read>(user, address))
+    return !hasEffect<MemoryEffects::Write>(user, address);
+  if (isa<memref::DimOp, memref::RankOp, LLVM::ICmpOp, RegionBranchOpInterface>(
+          user) ||
+      user->hasTrait<OpTrait::IsTerminator>())
+    return true;
+  return isMemoryEffectFree(user) && !isa<LLVM::InlineAsmOp>(user) &&
+         llvm::any_of(user->getResults(), mayHoldAddress);
 }
 
 static int64_t getAlignment(AccessOpInterface op, Value argument) {
@@ -51,9 +71,7 @@ static Formal analyze(Value argument, ImportAs importAs,
     std::tie(formal.strides, formal.offset) = memref.getStridesAndOffset();
   SetVector<Value> aliases;
   auto reach = [&](Value value) {
-    Type type = getElementTypeOrSelf(value);
-    if (isa<BaseMemRefType>(value.getType()) ||
-        !(type.isIntOrIndexOrFloat() || isa<ComplexType>(type)))
+    if (mayHoldAddress(value))
       aliases.insert(value);
   };
   reach(argument);
@@ -79,13 +97,7 @@ static Formal analyze(Value argument, ImportAs importAs,
         reach(callee.getArgument(use.getOperandNumber()));
         continue;
       }
-      bool escapes =
-          isa<memref::ExtractAlignedPointerAsIndexOp, LLVM::PtrToIntOp,
-              LLVM::InsertValueOp, memref::StoreOp, LLVM::StoreOp>(user);
-      bool isOpaque = !isa<MemoryEffectOpInterface>(user) &&
-                      !user->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
-      formal.isWritten |=
-          escapes || isOpaque || hasEffect<MemoryEffects::Write>(user, alias);
+      formal.isWritten |= !onlyReads(user, alias);
     }
   }
   return formal;

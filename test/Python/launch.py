@@ -116,6 +116,24 @@ with raises(atomicx.LaunchError, "up to 524288 bytes of private"):
     big = one_op("%out: memref<i8>, %i: index, %v: i8", body)
     big.launch("k", 2, 1, np.zeros((), np.int8), 0, 1)
 
+# An argument counts as written unless each use is known to be a read.
+frozen = np.frombuffer(bytes(8), np.int64)
+SLOT = "%slot scope(device) order(relaxed) : !llvm.ptr, !llvm.ptr"
+for body in [
+    'llvm.inline_asm has_side_effects "", "r,~{memory}" %p : (!llvm.ptr) -> ()',
+    '%q = llvm.inline_asm "", "=r,r" %p : (!llvm.ptr) -> !llvm.ptr',
+    "%n = llvm.ptrtoint %p : !llvm.ptr to i64",
+    f"%q = atomicx.rmw xchg %p, {SLOT}",
+    f"atomicx.store %p, {SLOT}",
+]:
+    with raises(atomicx.ArgumentError, "read-only"):
+        one_op("%p: !llvm.ptr, %slot: !llvm.ptr", body).launch("k", 1, 1, frozen, frozen.copy())
+body = """%q = llvm.getelementptr %p[0] : (!llvm.ptr) -> !llvm.ptr, i64
+%x = llvm.load %q : !llvm.ptr -> i64
+%view = memref.cast %m : memref<1xi64> to memref<?xi64>
+%y = atomicx.load %view[%c0] scope(device) order(acquire) : i64, memref<?xi64>"""
+one_op("%p: !llvm.ptr, %m: memref<1xi64>", body).launch("k", 1, 1, frozen, frozen)
+
 for type_, dtype, number in [
     ("f16", np.float16, 0.5),
     ("bf16", ml_dtypes.bfloat16, ml_dtypes.bfloat16(1.5)),
