@@ -51,11 +51,13 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Combine/Subgroup.cpp
   Transforms/Combine/Table.cpp
   Transforms/Emitter.cpp
+  Transforms/ExpandCollectives.cpp
   Transforms/Flatten/Buffers.cpp
   Transforms/Flatten/Flatten.cpp
   Transforms/Flatten/Ordering.cpp
   Transforms/Flatten/Scalars.cpp
   Transforms/FoldViews.cpp
+  Transforms/Hoist.cpp
   Transforms/Import.cpp
   Transforms/InlineIntoKernels.cpp
   Transforms/Kinds.cpp
@@ -184,6 +186,8 @@ add_atomicx_library(AtomicXTools
   Tools/Run.cpp
   LINK_LIBS AtomicXRuntime
 )
+set_property(SOURCE Tools/Driver.cpp PROPERTY COMPILE_DEFINITIONS
+  ATOMICX_VERSION="${PROJECT_VERSION}")
 
 # A driver has an LLVM of its own, which would bind to the templates of ours if
 # a program exported them.

@@ -116,11 +116,12 @@ CompiledModule::compile(ModuleOp module, const PipelineOptions &options) {
   FailureOr<Operation *> unit = lower(module, options);
   if (failed(unit))
     return failure();
-  return translate(*unit, options.target);
+  return translate(*unit, options.target, options.lineInfo);
 }
 
 FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
-                                                    StringRef targetName) {
+                                                    StringRef targetName,
+                                                    bool lineInfo) {
   const Target *target = Target::resolve(unit, targetName);
   if (!target)
     return failure();
@@ -128,7 +129,7 @@ FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
   if (result.target.isSPIRV()) {
     auto spirvModule = *unit->getRegion(0).getOps<spirv::ModuleOp>().begin();
     llvm::raw_string_ostream(result.spirvText) << *spirvModule << '\n';
-    FailureOr<std::string> binary = serializeSPIRV(spirvModule);
+    FailureOr<std::string> binary = serializeSPIRV(spirvModule, lineInfo);
     if (failed(binary))
       return failure();
     result.spirvBinary = *binary;

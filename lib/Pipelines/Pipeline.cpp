@@ -81,7 +81,8 @@ void atomicx::buildLegalizationPipeline(OpPassManager &passes,
                                         const PipelineOptions &options) {
   if (options.optimize) {
     // Combining knows equal and invariant addresses by their values.
-    addFor<LoopLikeOpInterface>(passes, createLoopInvariantCodeMotionPass());
+    addFor<LoopLikeOpInterface>(passes,
+                                createAtomicXHoist({options.insertChecks}));
     passes.addPass(createCSEPass());
     passes.addPass(createAtomicXCombine(
         {options.target, options.explain, options.workgroupBudget}));
@@ -108,6 +109,8 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
   passes.addPass(
       createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
   passes.addPass(createAtomicXCheckKernels());
+  addFor<gpu::AllReduceOp, gpu::ShuffleOp>(passes,
+                                           createAtomicXExpandCollectives());
   if (isHost)
     passes.addPass(createConvertKernelsToFuncs());
   // Inlining shows which memory a function's arguments point to.
@@ -115,7 +118,11 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
                           createInlinerPass({}, [](OpPassManager &) {}));
   addFor<CallOpInterface>(passes, createAtomicXInlineIntoKernels());
   passes.addPass(createSymbolDCEPass());
-  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createCanonicalizerPass(
+      GreedyRewriteConfig()
+          .setUseTopDownTraversal()
+          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal),
+      getFaultyPatterns()));
   buildLegalizationPipeline(passes, options);
   addFor<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(
       passes, memref::createExpandStridedMetadataPass());

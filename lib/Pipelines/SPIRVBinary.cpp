@@ -15,11 +15,23 @@ using spirv::Opcode;
 static constexpr auto opAtomicLoad = static_cast<Opcode>(227);
 static constexpr uint32_t maximallyReconverges = 6023;
 
-FailureOr<std::string> atomicx::serializeSPIRV(spirv::ModuleOp module) {
+FailureOr<std::string> atomicx::serializeSPIRV(spirv::ModuleOp module,
+                                               bool lineInfo) {
+  // Upstream writes OpLine only with this extension, which OpLine does not
+  // need.
+  constexpr auto needless = spirv::Extension::SPV_KHR_non_semantic_info;
+  spirv::VerCapExtAttr needs = *module.getVceTriple();
+  auto extensions = llvm::to_vector(needs.getExtensions());
+  extensions.push_back(needless);
+  module.setVceTripleAttr(spirv::VerCapExtAttr::get(
+      needs.getVersion(), llvm::to_vector(needs.getCapabilities()), extensions,
+      module.getContext()));
   SmallVector<uint32_t, 0> words;
-  if (failed(spirv::serialize(module, words)))
+  spirv::SerializationOptions options;
+  options.emitDebugInfo = lineInfo;
+  if (failed(spirv::serialize(module, words, options)))
     return failure();
-  bool usesLanes = llvm::is_contained(module.getVceTriple()->getCapabilities(),
+  bool usesLanes = llvm::is_contained(needs.getCapabilities(),
                                       spirv::Capability::GroupNonUniformBallot);
 
   SmallVector<uint32_t, 0> result(
@@ -40,6 +52,10 @@ FailureOr<std::string> atomicx::serializeSPIRV(spirv::ModuleOp module) {
       spirv::encodeStringLiteralInto(name, "SPV_KHR_maximal_reconvergence");
       append(Opcode::OpExtension, name);
     }
+    if (unsigned start = 0; opcode == Opcode::OpExtension &&
+                            spirv::decodeStringLiteral(operands, start) ==
+                                stringifyExtension(needless))
+      continue;
     if (opcode == Opcode::OpAtomicISub)
       append(opAtomicLoad, operands.drop_back());
     else

@@ -13,7 +13,7 @@ namespace mlir::atomicx {
 
 /// The binary of `module`, with what the dialect has no way to say: true atomic
 /// loads, and that lanes converge again after a branch.
-FailureOr<std::string> serializeSPIRV(spirv::ModuleOp module);
+FailureOr<std::string> serializeSPIRV(spirv::ModuleOp module, bool lineInfo);
 
 } // namespace mlir::atomicx
 

@@ -16,6 +16,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 
 enum { MaxThreads = 1024, WorkgroupBytes = 65536, StackBytes = 1 << 20 };
@@ -120,12 +121,18 @@ static void *runThread(void *thread) {
   Launch *launch = self->launch;
   pthread_rwlock_rdlock(&launch->start);
   pthread_rwlock_unlock(&launch->start);
+  // A handler for the overflow of a stack needs another to run on.
+  char spare[1 << 16];
+  stack_t usual, own = {.ss_sp = spare, .ss_size = sizeof(spare)};
+  bool hasSpare = sigaltstack(&own, &usual) == 0;
   for (uint64_t block = self->number / launch->threads;
        !launch->error && block < launch->blocks; block += launch->teams) {
     place(block, launch->grid, self->coordinates + 3);
     runTurns();
     meet(&self->team->ended, &self->team->blocks);
   }
+  if (hasSpare)
+    sigaltstack(&usual, NULL);
   self = NULL;
   return NULL;
 }

@@ -51,6 +51,10 @@ void atomicx::useOwnDirectory() {
       llvm::sys::path::parent_path(fs::getMainExecutable(nullptr, nullptr)));
 }
 
+void atomicx::printVersion(raw_ostream &os) {
+  os << "atomicx version " ATOMICX_VERSION "\n";
+}
+
 LogicalResult atomicx::report(llvm::Error error) {
   if (!error)
     return success();
@@ -76,6 +80,7 @@ int Driver::main(int argc, char **argv, StringRef overview) {
   });
   useOwnDirectory();
   registerPassManagerCLOptions();
+  cl::AddExtraVersionPrinter(printVersion);
   cl::HideUnrelatedOptions(shown);
   cl::ParseCommandLineOptions(argc, argv, overview);
   if (!targetName.empty() &&

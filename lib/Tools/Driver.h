@@ -43,6 +43,8 @@ private:
 /// Has the compiler look for its assemblers beside this program first.
 void useOwnDirectory();
 
+void printVersion(raw_ostream &os);
+
 /// Null after printing an error.
 std::unique_ptr<llvm::MemoryBuffer> openInput(StringRef path);
 

@@ -25,6 +25,7 @@ int atomicxOptMain(int argc, char **argv) {
   registerAllPasses();
   registerDialects(registry);
   atomicx::registerPasses();
+  llvm::cl::AddExtraVersionPrinter(printVersion);
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "atomicx optimizer driver\n", registry);
   auto config = MlirOptMainConfig::createFromCLOptions();

@@ -19,6 +19,14 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
+ArrayRef<std::string> atomicx::getFaultyPatterns() {
+  // It mishandles a result that `scf.condition` passes on twice. Clang and GCC
+  // spell its name differently.
+  static const std::array<std::string, 2> names = {
+      "(anonymous namespace)::WhileMoveIfDown", "{anonymous}::WhileMoveIfDown"};
+  return names;
+}
+
 static bool isWorkgroup(Type type) {
   return getDeclaredSpace(type) == Space::Workgroup;
 }
@@ -56,6 +64,27 @@ static StringRef checkAccess(AccessOpInterface op,
   return {};
 }
 
+static StringRef checkReduction(gpu::AllReduceOp op) {
+  if (!op.getUniform())
+    return "gpu.all_reduce must be uniform";
+  if (!isValueType(op.getType()) || op.getType().isInteger(1))
+    return "gpu.all_reduce needs a type of whole bytes that atomics have";
+  if (!op.getOp() && !(op.getBody().hasOneBlock() &&
+                       llvm::all_of(op.getBody().front(), [](Operation &inner) {
+                         return isMemoryEffectFree(&inner);
+                       })))
+    return "the region of gpu.all_reduce must be one block without effects";
+  return {};
+}
+
+/// Upstream packs each element into bits, where atomics and callers have bytes.
+static bool isBufferOfMasks(Value value) {
+  auto memref = dyn_cast<MemRefType>(value.getType());
+  return memref && isa<VectorType>(memref.getElementType()) &&
+         getScalarType(memref.getElementType()).isInteger(1) &&
+         !getRoot(value).getDefiningOp<memref::AllocaOp>();
+}
+
 /// Compile time grows with each.
 static bool isHuge(Type type) {
   auto vector = dyn_cast<VectorType>(type);
@@ -65,6 +94,8 @@ static bool isHuge(Type type) {
 static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
   if (llvm::any_of(op->getResultTypes(), isHuge))
     return "a vector may have up to 65536 elements; use a loop";
+  if (llvm::any_of(op->getOperands(), isBufferOfMasks))
+    return "a memref cannot have vectors of i1 as elements; use a memref of i1";
   return TypeSwitch<Operation *, StringRef>(op)
       .Case(checkFunction)
       .Case([&](AccessOpInterface access) {
@@ -103,11 +134,13 @@ static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
                    ? "atomicx rounds only to nearest even"
                    : "";
       })
-      .Case([](gpu::AllReduceOp reduce) {
-        return reduce.getUniform() && (reduce.getType().isF32() ||
-                                       reduce.getType().isInteger(32))
+      .Case(checkReduction)
+      .Case<vector::CompressStoreOp, vector::ExpandLoadOp, vector::MaskedLoadOp,
+            vector::MaskedStoreOp>([](auto access) {
+        return access.getMemRefType().isLastDimUnitStride()
                    ? ""
-                   : "gpu.all_reduce must be uniform, and of i32 or f32";
+                   : "a masked vector access needs a last stride of 1; use "
+                     "vector.transfer_read or vector.transfer_write";
       })
       .Default(StringRef());
 }

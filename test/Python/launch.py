@@ -1,7 +1,7 @@
-# REQUIRES: lavapipe, pocl, llvm-14
+# REQUIRES: python-package, llvm-14
+# RUN: %python %s sm_90 gfx942 metal cpu %if lavapipe %{ vulkan %}
 # The two drivers have LLVMs of their own, which cannot share a process.
-# RUN: %python %s sm_90 gfx942 metal cpu vulkan
-# RUN: %python %s opencl
+# RUN: %if pocl %{ %python %s opencl %}
 """Arrays of every layout give the right result on each target, or are refused untouched."""
 
 import sys
@@ -76,6 +76,11 @@ for words, *launch in [
 ]:
     with raises(atomicx.ArgumentError, words):
         plain.launch(*launch, out, indices, values)
+for option in [{"seed": 2**70}, {"stream": -1}, {"max_steps": 1.5}]:
+    with raises(atomicx.ArgumentError, f"{next(iter(option))} needs an integer"):
+        plain.launch("scatter_add", 1, 1, out, indices, values, **option)
+with raises(atomicx.ArgumentError, "workgroup_budget needs an integer"):
+    atomicx.compile(SOURCE, "cpu", workgroup_budget=-1)
 assert not out.any()
 
 # A bad index is an exception, on the host's threads too.
@@ -92,6 +97,27 @@ with raises(atomicx.LaunchError, "the HIP runtime.*pass simulate"):
 def one_op(signature, body):
     return atomicx.compile(module(kernel(signature, body)), "cpu")
 
+
+# A view is tested only where the program makes it.
+ROW = "memref<2xi32, strided<[1], offset: ?>>"
+body = f"""%c1 = arith.constant 1 : index
+scf.for %i = %t to %n step %c1 {{
+  %row = memref.subview %m[%t, 0] [1, 2] [1, 1] : memref<?x2xi32> to {ROW}
+  atomicx.accumulate add %v, %row[%i] scope(device) : i32, {ROW}
+}}"""
+rows = np.zeros((2, 2), np.int32)
+one_op("%m: memref<?x2xi32>, %n: index, %v: i32", body).launch("k", 1, 4, rows, 2, 1)
+assert rows.tolist() == [[1, 1], [0, 1]]
+
+ENDLESS = """func.func private @down(%m: memref<index>, %n: index) {
+  func.call @down(%m, %n) : (memref<index>, index) -> ()
+  atomicx.store %n, %m[] scope(device) order(seq_cst) : index, memref<index>
+  return
+}"""
+body = "func.call @down(%m, %t) : (memref<index>, index) -> ()"
+with raises(atomicx.LaunchError, "the kernel faulted"):
+    endless = atomicx.compile(module(kernel("%m: memref<index>", body), ENDLESS), "cpu")
+    endless.launch("k", 1, 2, np.zeros((), np.int64))
 
 divide = one_op(
     "%m: memref<i32>, %a: i32, %b: i32",

@@ -35,6 +35,11 @@ for target in [spirv.FULL_VULKAN, "opencl+int64_atomics+float_add+f64"]:
             if not limits.expected_refusal(case, target):
                 spirv.compile_valid(case.source, target)
 
+for target in ["vulkan", "opencl"]:
+    for case in SUITES["examples"](target, 1):
+        if not limits.expected_refusal(case, target):
+            assert "OpLine" in spirv.compile_valid(case.source, target, "--line-info")
+
 DEVICE_FUNCTION = """func.func @bump(%m: memref<f16>, %v: f16) {
   atomicx.accumulate add %v, %m[] scope(device) : f16, memref<f16>
   return

@@ -66,7 +66,7 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
   }
 
   // expected-error @+1 {{an attribution needs a static shape and no layout}}
-  gpu.func @k(%v: i32, %x: f32, %m: memref<?xi32, strided<[2]>>) workgroup(%w: memref<4xi32, strided<[2]>, 3>) kernel {
+  gpu.func @k(%v: i32, %x: f32, %m: memref<?xi32, strided<[2]>>, %masks: memref<vector<2xi1>>) workgroup(%w: memref<4xi32, strided<[2]>, 3>) kernel {
     // expected-error @+1 {{workgroup memory cannot be allocated by an op}}
     %0 = memref.alloca() : memref<4xi32, #gpu.address_space<workgroup>>
     %fixed = memref.get_global @fixed : memref<i32>
@@ -76,6 +76,13 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     %1 = arith.truncf %x toward_zero : f32 to f16
     // expected-error @+1 {{gpu.all_reduce must be uniform}}
     %2 = gpu.all_reduce add %v {} : (i32) -> i32
+    %zero = arith.constant 0 : index
+    %on = arith.constant dense<true> : vector<2xi1>
+    %pair = arith.constant dense<1> : vector<2xi32>
+    // expected-error @+1 {{a masked vector access needs a last stride of 1}}
+    vector.maskedstore %m[%zero], %on, %pair : memref<?xi32, strided<[2]>>, vector<2xi1>, vector<2xi32>
+    // expected-error @+1 {{a memref cannot have vectors of i1 as elements}}
+    memref.store %on, %masks[] : memref<vector<2xi1>>
     // expected-error @+1 {{a kernel can copy only contiguous memrefs}}
     memref.copy %m, %m : memref<?xi32, strided<[2]>> to memref<?xi32, strided<[2]>>
     gpu.return

@@ -1,5 +1,7 @@
 """The ordinary code around atomics, where upstream's lowerings or a driver have gone wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from . import inputs
@@ -115,6 +117,67 @@ def _reduced():
     yield _map("a narrow counter", "i8", body, starts, y.astype(np.int8), sums)
 
 
+def _upstream_faults():
+    t = np.arange(COUNT, dtype=np.int32)
+    body = """%r, %copy = scf.while (%i = %x) : (i32) -> (i32, i32) {
+      %more = arith.cmpi slt, %i, %y : i32
+      %next = scf.if %more -> i32 {
+        %again = memref.load %ys[%t] : memref<?xi32>
+        %sum = arith.addi %i, %again : i32
+        scf.yield %sum : i32
+      } else { scf.yield %i : i32 }
+      scf.condition(%more) %next, %next : i32, i32
+    } do {
+    ^bb0(%a: i32, %b: i32):
+      %both = arith.addi %a, %b : i32
+      scf.yield %both : i32
+    }"""
+    yield _map("a loop's value passed twice", "i32", body, t, t + 1, 4 * t + 2)
+
+    body = """%key = arith.index_cast %x : i64 to index
+    %r = scf.index_switch %key -> i64
+    case 1 { scf.yield %y : i64 }
+    default { scf.yield %x : i64 }"""
+    keys = (t.astype(np.int64) % 3 << 32) + 1
+    yield _map("a wide switch", "i64", body, keys, keys + 6, np.where(keys == 1, 7, keys))
+
+    for op, apply in [("remui", np.mod), ("remsi", np.mod), ("floordivsi", np.floor_divide)]:
+        body = f"""%zero = arith.constant 0 : i32
+        %one = arith.constant 1 : i32
+        %r = scf.for %i = %zero to %y step %one iter_args(%sum = %x) -> i32 : i32 {{
+          %part = arith.{op} %x, %y : i32
+          %next = arith.addi %sum, %part : i32
+          scf.yield %next : i32
+        }}"""
+        expected = t + t % 3 * apply(t, np.maximum(t % 3, 1))
+        yield _map(f"{op} by zero in a loop of no turns", "i32", body, t, t % 3, expected)
+
+
+def _reductions():
+    by_region = """uniform {
+    ^bb0(%a: TYPE, %b: TYPE):
+      %ab = arith.addi %a, %b : TYPE
+      gpu.yield %ab : TYPE
+    }"""
+    for element, dtype, kind, how, apply in [
+        ("i32", np.int32, "add", "uniform {}", np.sum),
+        ("i32", np.int32, "", by_region, np.sum),
+        ("i8", np.int8, "maxsi", "uniform {}", np.max),
+        ("f32", np.float32, "minimumf", "uniform {}", np.min),
+    ]:
+        # Each turn reduces other values, so none may see another's total.
+        body = f"""%c3 = arith.constant 3 : index
+        %r, %rest = scf.for %i = %c0 to %c3 step %c1 iter_args(%u = %x, %v = %y) -> (TYPE, TYPE) {{
+          %total = gpu.all_reduce {kind} %u {how} : (TYPE) -> TYPE
+          scf.yield %v, %total : TYPE, TYPE
+        }}"""
+        for block in [1, 5, 160]:
+            x, y = np.random.default_rng(block).integers(-99, 99, (2, block)).astype(dtype)
+            name = f"all_reduce {kind or 'by a region'} over {block}"
+            yield replace(_map(name, element, body, x, y, [apply(y)] * block), block=block)
+
+
 def cases():
-    for group in [_extended_arithmetic, _floats, _control_flow, _reduced]:
+    groups = [_extended_arithmetic, _floats, _control_flow, _reduced, _upstream_faults, _reductions]
+    for group in groups:
         yield from group()

@@ -41,8 +41,8 @@ public:
                                       const PipelineOptions &options);
 
   /// Takes over from a `unit` that the pipeline has lowered.
-  static FailureOr<CompiledModule> translate(Operation *unit,
-                                             StringRef targetName = {});
+  static FailureOr<CompiledModule>
+  translate(Operation *unit, StringRef targetName = {}, bool lineInfo = false);
 
   CompiledModule(CompiledModule &&) noexcept;
   ~CompiledModule();

@@ -53,6 +53,24 @@ def AtomicXCheckKernels : Pass<"atomicx-check-kernels"> {
   let summary = "Refuse what upstream's lowerings take and then miscompile";
 }
 
+def AtomicXExpandCollectives : Pass<"atomicx-expand-collectives"> {
+  let summary = "Rewrite gpu.all_reduce and gpu.shuffle for any number of threads";
+  let description = [{
+    A reduction becomes an atomic in workgroup memory, between barriers. A
+    shuffle that goes up, or whose width is not a power of two, names its lane.
+  }];
+  let dependentDialects = !listconcat(builtDialects, [
+    "::mlir::atomicx::AtomicXDialect", "::mlir::memref::MemRefDialect"]);
+}
+
+def AtomicXHoist : Pass<"atomicx-hoist"> {
+  let summary = "Move invariant ops out of loops, but none that may trap";
+  let options = [
+    Option<"isChecked", "checked", "bool", "false",
+           "Also leave the views that atomicx-insert-checks would test">
+  ];
+}
+
 def AtomicXInsertChecks : Pass<"atomicx-insert-checks"> {
   let summary = "Assert that indices are in bounds, and divisors are not zero";
   let dependentDialects = !listconcat(builtDialects, [

@@ -31,14 +31,56 @@
 
 using namespace mlir;
 
+/// Makes `op` move a byte for each i1, where upstream would move a bit.
+template <typename OpT>
+static LogicalResult accessBytes(OpT op, PatternRewriter &rewriter) {
+  auto memref = dyn_cast<MemRefType>(op.getBase().getType());
+  if (!memref || !memref.getElementType().isInteger(1))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto widen = [&](Value value) {
+    return cast<ShapedType>(value.getType()).clone(b.getI8Type());
+  };
+  Operation *wide = op->clone();
+  // Both memrefs get the same descriptor, so the cast goes away.
+  cast<OpT>(wide).getBaseMutable().assign(
+      UnrealizedConversionCastOp::create(b, widen(op.getBase()), op.getBase())
+          .getResult(0));
+  // The lanes to store, or to pass through.
+  if (!isa<vector::LoadOp>(wide)) {
+    OpOperand &lanes = isa<vector::StoreOp>(wide)
+                           ? wide->getOpOperand(0)
+                           : wide->getOpOperands().back();
+    lanes.set(arith::ExtUIOp::create(b, widen(lanes.get()), lanes.get()));
+  }
+  b.insert(wide);
+  SmallVector<Value> results;
+  for (Value result : wide->getResults()) {
+    Type narrow = result.getType();
+    result.setType(widen(result));
+    results.push_back(arith::TruncIOp::create(b, narrow, result));
+  }
+  rewriter.replaceOp(op, results);
+  return success();
+}
+
+template <typename... OpTs>
+static void addByteAccesses(RewritePatternSet &patterns) {
+  (patterns.add(accessBytes<OpTs>), ...);
+}
+
 LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
   RewritePatternSet patterns(unit->getContext());
+  populateGpuGlobalIdPatterns(patterns);
   if (toScalars) {
-    populateGpuGlobalIdPatterns(patterns);
     vector::populateBreakDownVectorReductionPatterns(
         patterns, /*maxNumElementsToExtract=*/UINT_MAX);
   } else {
-    populateGpuRewritePatterns(patterns);
+    populateGpuShufflePatterns(patterns);
+    addByteAccesses<vector::CompressStoreOp, vector::ExpandLoadOp,
+                    vector::GatherOp, vector::LoadOp, vector::MaskedLoadOp,
+                    vector::MaskedStoreOp, vector::ScatterOp, vector::StoreOp>(
+        patterns);
   }
   vector::populateVectorRankReducingFMAPattern(patterns);
   vector::populateVectorContractLoweringPatterns(
@@ -75,8 +117,23 @@ LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
+/// Numbers the cases from zero, since upstream compares only 32 bits.
+static void renumberCases(scf::IndexSwitchOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto index = [&](int64_t n) { return arith::ConstantIndexOp::create(b, n); };
+  Value chosen = index(-1);
+  for (auto [number, value] : llvm::enumerate(op.getCases())) {
+    Value matches = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                          op.getArg(), index(value));
+    chosen = arith::SelectOp::create(b, matches, index(number), chosen);
+  }
+  op.getArgMutable().assign(chosen);
+  op.setCases(llvm::to_vector(llvm::seq<int64_t>(op.getNumCases())));
+}
+
 // Upstream's pass goes forwards, and so moves the rest of a block at each op.
 void atomicx::lowerStructuredControl(Operation *root) {
+  root->walk(renumberCases);
   RewritePatternSet patterns(root->getContext());
   populateSCFToControlFlowConversionPatterns(patterns);
   FrozenRewritePatternSet frozen(std::move(patterns));

@@ -40,7 +40,7 @@ static LogicalResult convertFunction(FunctionOpInterface source,
   if (interface.isVulkan() && !known)
     return emitError(source.getLoc())
            << "Vulkan needs the size of a block; state known_block_size, or "
-              "pass --block";
+              "pass --block, or block= to a pipeline";
 
   if (llvm::any_of(llvm::zip(blockSize, target.family.maxBlock), [](auto pair) {
         return std::get<0>(pair) > int64_t(std::get<1>(pair));

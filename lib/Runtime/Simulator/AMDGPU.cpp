@@ -58,9 +58,14 @@ mlir::atomicx::sim::lowerAMDGPUCall(Instrumenter &instrumenter,
   IRBuilder<> &b = instrumenter.b;
   // A subgroup op runs in the lanes that are in lock step.
   auto exchange = [&](Collective op, llvm::Value *value, llvm::Value *source) {
-    return b.CreateTrunc(
-        instrumenter.exchange(op, instrumenter.converge(), value, source),
-        call.getType());
+    auto getBits = [&](llvm::Type *type) {
+      return b.getIntNTy(type->getPrimitiveSizeInBits());
+    };
+    llvm::Value *result = instrumenter.exchange(
+        op, instrumenter.converge(),
+        b.CreateBitCast(value, getBits(value->getType())), source);
+    return b.CreateBitCast(b.CreateTrunc(result, getBits(call.getType())),
+                           call.getType());
   };
   switch (Intrinsic::ID id = call.getIntrinsicID()) {
   case Intrinsic::amdgcn_workitem_id_x:
@@ -86,7 +91,8 @@ mlir::atomicx::sim::lowerAMDGPUCall(Instrumenter &instrumenter,
     return exchange(Collective::Shuffle, call.getArgOperand(1),
                     b.CreateLShr(call.getArgOperand(0), 2));
   case Intrinsic::amdgcn_readlane:
-    if (!call.getType()->isIntegerTy(32))
+    if (uint64_t bits = call.getType()->getPrimitiveSizeInBits();
+        bits == 0 || bits > 64)
       return failure();
     return exchange(Collective::Shuffle, call.getArgOperand(0),
                     call.getArgOperand(1));

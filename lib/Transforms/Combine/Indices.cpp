@@ -6,6 +6,7 @@
 
 #include "Indices.h"
 
+#include "../Hoist.h"
 #include "../PassDetail.h"
 #include "atomicx/Target/Target.h"
 
@@ -187,7 +188,7 @@ static Value emitForFirstThread(Emitter &b, Value value, int depth) {
     Expr block = b.emit<gpu::BlockIdOp>(id.getDimension());
     return block * b.emit<gpu::BlockDimOp>(id.getDimension());
   }
-  if (!isSameForEveryThread(op) || !isSpeculatable(op))
+  if (!isSameForEveryThread(op) || !canRunEarly(op))
     return {};
 
   IRMapping mapping;

@@ -260,7 +260,7 @@ static void simplify(func::FuncOp flat) {
   RewritePatternSet patterns(flat.getContext());
   scf::IfOp::getCanonicalizationPatterns(patterns, flat.getContext());
   scf::WhileOp::getCanonicalizationPatterns(patterns, flat.getContext());
-  (void)applyPatternsGreedily(flat, std::move(patterns));
+  (void)applyPatternsGreedily(flat, {std::move(patterns), getFaultyPatterns()});
   IRRewriter rewriter(flat.getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, flat);
