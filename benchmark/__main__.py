@@ -1,6 +1,7 @@
 """Times the kernels in examples/ beside their peers, on a GPU."""
 
 import argparse
+import math
 import re
 import sys
 from pathlib import Path
@@ -37,7 +38,9 @@ def main() -> int:
         "--distribution", choices=DISTRIBUTIONS, nargs="+", default=DEFAULT_DISTRIBUTIONS
     )
     parser.add_argument("--peers", choices=others, nargs="*", default=others)
-    parser.add_argument("--minutes", type=float, default=8.5, help="start no case after so many")
+    parser.add_argument(
+        "--minutes", type=float, default=math.inf, help="start no case after so many"
+    )
     args = parser.parse_args()
 
     workloads = [workload for workload in WORKLOADS if args.only.search(workload.name)]

@@ -52,12 +52,14 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Combine/Table.cpp
   Transforms/Emitter.cpp
   Transforms/ExpandCollectives.cpp
+  Transforms/ExpandReshapes.cpp
   Transforms/Flatten/Buffers.cpp
   Transforms/Flatten/Flatten.cpp
   Transforms/Flatten/Ordering.cpp
   Transforms/Flatten/Scalars.cpp
   Transforms/FoldViews.cpp
   Transforms/Hoist.cpp
+  Transforms/HoistAllocations.cpp
   Transforms/Import.cpp
   Transforms/InlineIntoKernels.cpp
   Transforms/Kinds.cpp
@@ -71,6 +73,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Math/Trigonometry.cpp
   Transforms/Memory.cpp
   Transforms/RuntimeChecks.cpp
+  Transforms/Simplify.cpp
   Transforms/Strategy.cpp
   LINK_LIBS AtomicXTarget
 )

@@ -94,7 +94,7 @@ CompiledModule::CompiledModule(CompiledModule &&) noexcept = default;
 CompiledModule::~CompiledModule() = default;
 
 FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
-                                             const PipelineOptions &options) {
+                                             PipelineOptions options) {
   FailureOr<Operation *> unit = findUnit(module, options.target);
   if (failed(unit))
     return failure();
@@ -102,6 +102,7 @@ FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
     unit = module.getOperation();
 
   PassManager passes(module.getContext());
+  options.reconverges = true;
   buildPipeline(passes, options);
   passes.enableVerifier(options.verifyEach);
   // This fails where no tool has registered the options.

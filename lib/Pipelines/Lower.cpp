@@ -94,7 +94,8 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
     });
     OpPassManager legalizing(gpu::GPUModuleOp::getOperationName());
     if (optimize)
-      legalizing.addPass(createAtomicXCombine({targetName, explain}));
+      legalizing.addPass(
+          createAtomicXCombine({targetName, explain, workgroupBudget}));
     legalizing.addPass(createAtomicXLegalize({targetName, explain}));
     OpPassManager converting(gpu::GPUModuleOp::getOperationName());
     converting.addPass(createConvertAtomicXToNVVM({targetName, indexBitwidth}));
@@ -110,14 +111,18 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
 
   LogicalResult lowerWhole(gpu::GPUModuleOp module, const Target &target) {
     PipelineOptions options = {target.name.str(), optimize, explain};
+    options.workgroupBudget = workgroupBudget;
     options.blockSize = llvm::to_vector(blockSize);
+    bool makesBinary = !target.isSPIRV() || binary ||
+                       !module.symbolKnownUseEmpty(module->getParentOp());
+    options.reconverges = makesBinary;
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     buildKernelPipeline(passes, options);
     if (failed(runPipeline(passes, module)))
       return failure();
 
     ImplicitLocOpBuilder b(module.getLoc(), module);
-    if (target.isSPIRV() && module.symbolKnownUseEmpty(module->getParentOp())) {
+    if (!makesBinary) {
       auto converted = cast<spirv::ModuleOp>(module.getBody()->front());
       converted.setSymName(("__spv__" + module.getName()).str());
       converted->moveBefore(module);
@@ -127,12 +132,12 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
     FailureOr<CompiledModule> compiled = CompiledModule::translate(module);
     if (failed(compiled))
       return failure();
-    llvm::Expected<std::string> binary = compiled->emitBinary();
-    if (!binary)
-      return b.emitError(toString(binary.takeError()));
+    llvm::Expected<std::string> bytes = compiled->emitBinary();
+    if (!bytes)
+      return b.emitError(toString(bytes.takeError()));
     Attribute object = b.getAttr<gpu::ObjectAttr>(
         module.getTargetsAttr()[0], gpu::CompilationTarget::Binary,
-        b.getStringAttr(*binary), nullptr, nullptr);
+        b.getStringAttr(*bytes), nullptr, nullptr);
     gpu::BinaryOp::create(b, module.getName(),
                           module.getOffloadingHandlerAttr(), object);
     module.erase();

@@ -83,9 +83,16 @@ void atomicx::buildLegalizationPipeline(OpPassManager &passes,
     // Combining knows equal and invariant addresses by their values.
     addFor<LoopLikeOpInterface>(passes,
                                 createAtomicXHoist({options.insertChecks}));
+    // A check needs the bounds of the view.
+    if (!options.insertChecks) {
+      addFor<ViewLikeOpInterface>(
+          passes, createAtomicXFoldViews({/*onlyInLoops=*/true}));
+      addAffineLowering(passes);
+    }
     passes.addPass(createCSEPass());
-    passes.addPass(createAtomicXCombine(
-        {options.target, options.explain, options.workgroupBudget}));
+    passes.addPass(
+        createAtomicXCombine({options.target, options.explain,
+                              options.workgroupBudget, options.reconverges}));
   }
   // Any earlier, and the assertions would keep everything from combining.
   if (options.insertChecks)
@@ -118,12 +125,11 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
                           createInlinerPass({}, [](OpPassManager &) {}));
   addFor<CallOpInterface>(passes, createAtomicXInlineIntoKernels());
   passes.addPass(createSymbolDCEPass());
-  passes.addPass(createCanonicalizerPass(
-      GreedyRewriteConfig()
-          .setUseTopDownTraversal()
-          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal),
-      getFaultyPatterns()));
+  passes.addPass(createAtomicXSimplify());
+  addFor<memref::AllocaOp>(passes, createAtomicXHoistAllocations());
   buildLegalizationPipeline(passes, options);
+  addFor<memref::CollapseShapeOp, memref::ExpandShapeOp>(
+      passes, createAtomicXExpandReshapes());
   addFor<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(
       passes, memref::createExpandStridedMetadataPass());
   addAffineLowering(passes);
@@ -189,6 +195,9 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
       *this, "workgroup-budget",
       llvm::cl::desc("Bytes of workgroup memory for partial totals"),
       llvm::cl::init(-1)};
+  Option<bool> reconverges{
+      *this, "reconverges",
+      llvm::cl::desc("On Vulkan, the binary will get MaximallyReconvergesKHR")};
 };
 } // namespace
 
@@ -202,9 +211,10 @@ void atomicx::registerPasses() {
   PassPipelineRegistration<PipelineFlags>(
       "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
       [](OpPassManager &passes, const PipelineFlags &flags) {
-        buildPipeline(passes, {flags.target, flags.optimize, flags.explain,
-                               flags.lineInfo, flags.importAs,
-                               flags.assumeDeviceLocal, flags.workgroupBudget,
-                               llvm::to_vector(flags.blockSize)});
+        buildPipeline(passes,
+                      {flags.target, flags.optimize, flags.explain,
+                       flags.lineInfo, flags.importAs, flags.assumeDeviceLocal,
+                       flags.workgroupBudget, llvm::to_vector(flags.blockSize),
+                       flags.reconverges});
       });
 }

@@ -8,6 +8,7 @@
 
 #include "atomicx/Pipelines/Pipeline.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
@@ -28,6 +29,39 @@ Source::Source(StringRef contents, StringRef name)
   context.printOpOnDiagnostic(false);
 }
 
+/// The parser recurses at each bracket, and a few thousand overflow its stack.
+static constexpr int maxNesting = 1000;
+
+/// The first bracket of `text` that is too deep, if any.
+static SMLoc findTooDeep(StringRef text) {
+  int depth = 0;
+  bool inString = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char next = text[at];
+    if (next == '"')
+      inString = !inString;
+    else if (inString)
+      at += next == '\\';
+    else if (text.substr(at).starts_with("//"))
+      at = std::min(text.find_first_of("\r\n", at), text.size());
+    else if (llvm::is_contained({')', ']', '}'}, next))
+      --depth;
+    else if (llvm::is_contained({'(', '[', '{'}, next) && ++depth > maxNesting)
+      return SMLoc::getFromPointer(text.data() + at);
+  }
+  return {};
+}
+
 OwningOpRef<ModuleOp> Source::parse() {
+  const llvm::MemoryBuffer &file =
+      *files.getMemoryBuffer(files.getMainFileID());
+  if (SMLoc at = isBytecode(file) ? SMLoc() : findTooDeep(file.getBuffer());
+      at.isValid()) {
+    auto [line, column] = files.getLineAndColumn(at);
+    emitError(
+        FileLineColLoc::get(&context, file.getBufferIdentifier(), line, column))
+        << "brackets may nest " << maxNesting << " deep";
+    return nullptr;
+  }
   return parseSourceFile<ModuleOp>(files, &context);
 }

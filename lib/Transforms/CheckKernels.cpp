@@ -19,14 +19,6 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
-ArrayRef<std::string> atomicx::getFaultyPatterns() {
-  // It mishandles a result that `scf.condition` passes on twice. Clang and GCC
-  // spell its name differently.
-  static const std::array<std::string, 2> names = {
-      "(anonymous namespace)::WhileMoveIfDown", "{anonymous}::WhileMoveIfDown"};
-  return names;
-}
-
 static bool isWorkgroup(Type type) {
   return getDeclaredSpace(type) == Space::Workgroup;
 }
@@ -85,6 +77,15 @@ static bool isBufferOfMasks(Value value) {
          !getRoot(value).getDefiningOp<memref::AllocaOp>();
 }
 
+/// LLVM packs the lanes of a vector, but pads the elements of a buffer.
+static bool isBufferOfPadded(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref || !memref.getElementType().isIntOrFloat())
+    return false;
+  unsigned width = memref.getElementTypeBitWidth();
+  return width != 1 && (width < 8 || !llvm::isPowerOf2_32(width));
+}
+
 /// Compile time grows with each.
 static bool isHuge(Type type) {
   auto vector = dyn_cast<VectorType>(type);
@@ -96,6 +97,9 @@ static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
     return "a vector may have up to 65536 elements; use a loop";
   if (llvm::any_of(op->getOperands(), isBufferOfMasks))
     return "a memref cannot have vectors of i1 as elements; use a memref of i1";
+  if (isa_and_nonnull<vector::VectorDialect>(op->getDialect()) &&
+      llvm::any_of(op->getOperandTypes(), isBufferOfPadded))
+    return "a vector access needs elements of 8, 16, 32 or 64 bits, or of one";
   return TypeSwitch<Operation *, StringRef>(op)
       .Case(checkFunction)
       .Case([&](AccessOpInterface access) {
@@ -135,6 +139,14 @@ static StringRef findProblem(Operation *op, SymbolTableCollection &symbols) {
                    : "";
       })
       .Case(checkReduction)
+      .Case([](vector::TypeCastOp cast) {
+        ArrayRef<int64_t> shape =
+            llvm::cast<VectorType>(cast.getType().getElementType()).getShape();
+        return shape.empty() || llvm::isPowerOf2_64(shape.back())
+                   ? ""
+                   : "vector.type_cast needs rows whose length is a power of "
+                     "two; use vector.transfer_read or vector.transfer_write";
+      })
       .Case<vector::CompressStoreOp, vector::ExpandLoadOp, vector::MaskedLoadOp,
             vector::MaskedStoreOp>([](auto access) {
         return access.getMemRefType().isLastDimUnitStride()

@@ -212,10 +212,14 @@ Expr Emitter::constant(Type type, Expr::Operand operand) {
 Values Emitter::unpack(Value value) {
   if (isa<ComplexType>(value.getType()))
     return {emit<complex::ReOp>(value), emit<complex::ImOp>(value)};
-  if (!isa<VectorType>(value.getType()))
+  auto type = dyn_cast<VectorType>(value.getType());
+  if (!type)
     return {value};
+  if (type.getRank() != 1)
+    value = emit<vector::ShapeCastOp>(
+        VectorType::get(type.getNumElements(), type.getElementType()), value);
   Values lanes;
-  for (int64_t lane : llvm::seq(getLaneCount(value.getType())))
+  for (int64_t lane : llvm::seq(type.getNumElements()))
     lanes.push_back(emit<vector::ExtractOp>(value, lane));
   return lanes;
 }

@@ -114,8 +114,9 @@ static Expr getSource(gpu::ShuffleOp op, Expr position) {
 /// Leaves upstream only the shuffles that it gets right.
 static void expand(gpu::ShuffleOp op, const Target &target) {
   Type type = op.getValue().getType();
-  bool isNarrow = type.isIntOrFloat() && type.getIntOrFloatBitWidth() < 32;
-  if (APInt width; op.getMode() != gpu::ShuffleMode::UP && !isNarrow &&
+  bool isWhole = type.isIntOrFloat() &&
+                 llvm::is_contained({32U, 64U}, type.getIntOrFloatBitWidth());
+  if (APInt width; op.getMode() != gpu::ShuffleMode::UP && isWhole &&
                    matchPattern(op.getWidth(), m_ConstantInt(&width)) &&
                    width.isPowerOf2())
     return;
@@ -125,15 +126,22 @@ static void expand(gpu::ShuffleOp op, const Target &target) {
   Expr position = b.emit<arith::RemUIOp>(lane, op.getWidth());
   Expr source = getSource(op, position);
   Expr isValid = source.lt(op.getWidth());
-  Expr value = b(op.getValue());
-  auto shuffle = gpu::ShuffleOp::create(
-      b, isNarrow ? value.toBits().to(b.getI32Type()) : value,
-      isValid.select(lane - position + source, lane),
-      target.family.namesLanes ? b(op.getWidth()) : b.i32(target.subgroupSize),
-      gpu::ShuffleMode::IDX);
-  Expr result = b(shuffle.getShuffleResult());
-  if (isNarrow)
-    result = result.to(b.getIntegerType(8 * getByteSize(type))).bitsAs(type);
+  source = isValid.select(lane - position + source, lane);
+  Value width =
+      target.family.namesLanes ? b(op.getWidth()) : b.i32(target.subgroupSize);
+  Values lanes = b.unpack(op.getValue());
+  for (Value &each : lanes) {
+    Expr bits = b(each).toBits();
+    Expr moved = b.constant(bits.getType(), 0);
+    for (int at = 0; at < int(bits.getType().getIntOrFloatBitWidth());
+         at += 32) {
+      auto word = gpu::ShuffleOp::create(b, (bits >> at).to(b.getI32Type()),
+                                         source, width, gpu::ShuffleMode::IDX);
+      moved = moved | b(word.getShuffleResult()).to(bits.getType()) << at;
+    }
+    each = moved.bitsAs(each.getType());
+  }
+  Value result = b.pack(type, lanes);
   op.replaceAllUsesWith(Values{result, isValid});
   op.erase();
 }

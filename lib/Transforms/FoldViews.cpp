@@ -36,13 +36,15 @@ static bool keepsRows(memref::SubViewOp view) {
 
 namespace {
 struct FoldView : OpInterfaceRewritePattern<AccessOpInterface> {
-  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  FoldView(MLIRContext *context, bool onlyInLoops)
+      : OpInterfaceRewritePattern(context), onlyInLoops(onlyInLoops) {}
 
   LogicalResult matchAndRewrite(AccessOpInterface op,
                                 PatternRewriter &rewriter) const override {
     Operation *view = op.getBase().getDefiningOp();
     if (!isa_and_nonnull<memref::SubViewOp, memref::ExpandShapeOp,
-                         memref::CollapseShapeOp>(view))
+                         memref::CollapseShapeOp>(view) ||
+        (onlyInLoops && !view->getParentOfType<LoopLikeOpInterface>()))
       return failure();
     bool spansElements =
         op.getValueType() != getElementTypeOrSelf(op.getBase());
@@ -71,12 +73,16 @@ struct FoldView : OpInterfaceRewritePattern<AccessOpInterface> {
     });
     return success();
   }
+
+  bool onlyInLoops;
 };
 
 struct FoldViewsPass : atomicx::impl::AtomicXFoldViewsBase<FoldViewsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    populateFoldViewPatterns(patterns);
+    patterns.add<FoldView>(&getContext(), onlyInLoops);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }
@@ -84,5 +90,5 @@ struct FoldViewsPass : atomicx::impl::AtomicXFoldViewsBase<FoldViewsPass> {
 } // namespace
 
 void atomicx::populateFoldViewPatterns(RewritePatternSet &patterns) {
-  patterns.add<FoldView>(patterns.getContext());
+  patterns.add<FoldView>(patterns.getContext(), /*onlyInLoops=*/false);
 }

@@ -34,3 +34,15 @@ for target, (mode, source_of), width, (type_, dtype) in itertools.product(
     where = (target, mode, width, type_)
     assert np.array_equal(valid, (lanes >= 0) & (lanes < width)), where
     assert np.array_equal(moved[valid], values[lanes[valid]]), where
+
+# A vector moves a word at a time.
+V = "vector<2xi16>"
+body = f"""%offset = arith.constant 1 : i32
+%width = arith.constant 4 : i32
+%x = memref.load %m[%t] : memref<?x{V}>
+%y, %ok = gpu.shuffle xor %x, %offset, %width : {V}
+memref.store %y, %m[%t] : memref<?x{V}>"""
+values = np.arange(8, dtype=np.int16).reshape(4, 2)
+for target in ["sm_90", "gfx942"]:
+    case = Case("", module(kernel(f"%m: memref<?x{V}>", body)), [values], None, block=4)
+    assert np.array_equal(ToolRunner(target, [], seed=1)(case)[0], values[[1, 0, 3, 2]]), target

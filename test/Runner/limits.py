@@ -20,6 +20,15 @@ for target in ["sm_90", "gfx942", "vulkan", "opencl", "metal", "cpu"]:
     with raises(ToolError, r"\d bytes of workgroup memory"):
         compile_source(source, target, "--block=1", "--emit=asm")
 
+for depth in [990, 5000]:
+    body = "// [[[\n" + "scf.if %c {" * depth + 'gpu.printf "{{{"' + "}" * depth
+    source = module(kernel("%c: i1", body))
+    if depth < 1000:
+        assert b"vprintf" in compile_source(source, "sm_90", "--emit=asm")[0]
+        continue
+    with raises(ToolError, "brackets may nest 1000 deep"):
+        compile_source(source, "sm_90", "--emit=asm")
+
 FOREVER = """scf.while (%n = %c0) : (index) -> index {
   %more = arith.cmpi ne, %n, %end : index
   scf.condition(%more) %n : index

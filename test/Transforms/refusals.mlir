@@ -106,3 +106,30 @@ gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
 // expected-error @+1 {{unknown target #rocdl.target<chip = "gfx1100", features = "+wavefrontsize64">}}
 gpu.module @kernels [#rocdl.target<chip = "gfx1100", features = "+wavefrontsize64">] {
 }
+
+// -----
+
+gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
+  gpu.func @k(%i: index) kernel {
+    %nibbles = memref.alloca() : memref<4xi4>
+    // expected-error @+1 {{a vector access needs elements of 8, 16, 32 or 64 bits}}
+    %0 = vector.load %nibbles[%i] : memref<4xi4>, vector<4xi4>
+    %rows = memref.alloca() : memref<2x3xi32>
+    // expected-error @+1 {{vector.type_cast needs rows whose length is a power of two}}
+    %1 = vector.type_cast %rows : memref<2x3xi32> to memref<vector<2x3xi32>>
+    gpu.return
+  }
+}
+
+// -----
+
+// Consecutive offsets are not consecutive in memory.
+gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
+  gpu.func @k(%m: memref<?xi32, strided<[2]>>, %i: index, %pair: vector<2xi32>) kernel {
+    %at = arith.constant dense<[0, 1]> : vector<2xi32>
+    %on = arith.constant dense<true> : vector<2xi1>
+    // expected-error @+1 {{atomicx cannot lower this vector.scatter}}
+    vector.scatter %m[%i] [%at], %on, %pair : memref<?xi32, strided<[2]>>, vector<2xi32>, vector<2xi1>, vector<2xi32>
+    gpu.return
+  }
+}

@@ -47,9 +47,9 @@ FUNCTIONS = {
 }
 # The loosest bound of the Metal Shading Language, for pow.
 METAL_LIBRARY = 16
-# The functions that a SPIR-V target without f64 has, where their bounds are wider.
-WITHOUT_F64 = {"math.exp2": 128, "math.log10": 2, "math.log2": 2, "math.powf": 256}
-NEED_F64 = ["cbrt", "sin", "cos", "tan", "atan", "atan2", "sinh", "cosh", "asinh", "acosh", "atanh"]
+# The bounds that are wider on a SPIR-V target without f64.
+ANGULAR = ["sin", "cos", "tan", "atan", "atan2", "sinh", "cosh", "asinh", "acosh", "atanh"]
+WITHOUT_F64 = {"math.powf": 128} | {f"math.{name}": 4 for name in ANGULAR}
 BINARY = ["math.powf", "math.atan2", "arith.remf"]
 
 
@@ -115,7 +115,7 @@ def _function(rng, op, type_, bound, target):
         place = np.spacing(np.minimum(abs(rounded), np.finfo(type_.dtype).max * 0.75))
         error = np.where(special, np.inf, abs(result.astype(wide) - exact) / place)
         error = np.where(same, 0, np.nan_to_num(error, nan=np.inf))
-        if op in ("math.sin", "math.cos", "math.tan"):
+        if op in ("math.sin", "math.cos", "math.tan") and "-f64" not in target:
             bounded = abs(result) <= (np.inf if op == "math.tan" else 1)
             error[(abs(x) >= 2**45) & np.isfinite(x) & bounded] = 0
         if flushes or bound > 100 or (op in ("math.exp", "math.erf", "math.erfc") and type_ == F32):
@@ -179,26 +179,37 @@ def _f8_cases(rng):
             yield _exact(f"rounding {wide}", type_, region, x, y, expected, wide)
 
 
+def _as_complex(rows):
+    return rows[:, 0].astype(np.longdouble) + 1j * rows[:, 1].astype(np.longdouble)
+
+
 def _complex_division(rng, part, dtype, scale):
     type_ = ValueType(part, is_complex=True)
     x, y = (rng.normal(size=(2, 500, 2)) * scale).astype(type_.dtype)
 
-    def as_complex(rows):
-        return rows[:, 0].astype(np.longdouble) + 1j * rows[:, 1].astype(np.longdouble)
-
     def check(result):
-        exact = as_complex(x) / as_complex(y)
-        error = abs(as_complex(type_.from_file(result)) - exact) / abs(exact)
+        exact = _as_complex(x) / _as_complex(y)
+        error = abs(_as_complex(type_.from_file(result)) - exact) / abs(exact)
         assert error.max() <= 4 * np.finfo(dtype).eps, f"relative error {error.max()}"
 
     return _update("complex.div", type_, f"%new = complex.div %x, %y : {type_}", x, y, check)
 
 
+def _complex_function(rng, name):
+    type_ = ValueType("f16", is_complex=True)
+    x = rng.normal(size=(500, 2)).astype(np.float16)
+
+    def check(result):
+        exact = getattr(np, name)(_as_complex(x))
+        assert np.allclose(_as_complex(type_.from_file(result)), exact, rtol=1e-3, atol=1e-5)
+
+    return _update(f"complex.{name}", type_, f"%new = complex.{name} %x : {type_}", x, x, check)
+
+
 def _cases(rng, target):
     for op, (_, f32_bound, f64_bound) in FUNCTIONS.items():
         if "-f64" in target:
-            if op.removeprefix("math.") not in NEED_F64:
-                yield _function(rng, op, F32, WITHOUT_F64.get(op, f32_bound), target)
+            yield _function(rng, op, F32, WITHOUT_F64.get(op, f32_bound), target)
             continue
         if target.startswith("metal"):
             # The simulator has the host's C library in place of Apple's.
@@ -221,6 +232,8 @@ def _cases(rng, target):
 
     yield from _integer_cases(rng)
     yield from _f8_cases(rng)
+    for name in ["exp", "log", "sqrt", "tanh"]:
+        yield _complex_function(rng, name)
     # The squares of these magnitudes overflow, as a naive division would.
     yield _complex_division(rng, "f16", np.float16, 1e3)
     yield _complex_division(rng, "f32", np.float32, 1e30)

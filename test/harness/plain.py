@@ -1,4 +1,4 @@
-"""The ordinary code around atomics, where upstream's lowerings or a driver have gone wrong."""
+"""The ordinary code around atomics: arithmetic, control flow and reductions."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from .values import ValueType
 COUNT = 25
 
 
-def _map(name, element, body, x, y, expected, functions=""):
+def map_case(name, element, body, x, y, expected, functions=""):
     """Thread t turns %x and %y, which are x[t] and y[t], into %r."""
     memref = f"memref<?x{element}>"
     body = f"""%c1 = arith.constant 1 : index
@@ -36,21 +36,29 @@ def _extended_arithmetic():
             pairs = zip(x.view(dtype).tolist(), y.view(dtype).tolist(), strict=True)
             high = [(a * b >> width) % 2**width for a, b in pairs]
             body = f"%low, %r = arith.{op}_extended %x, %y : TYPE"
-            yield _map(op, str(type_), body, x, y, high)
+            yield map_case(op, str(type_), body, x, y, high)
         body = """%sum, %carry = arith.addui_extended %x, %y : TYPE, i1
-        %r = arith.extui %carry : i1 to TYPE"""
-        yield _map("carry", str(type_), body, x, y, x + y < x)
+        %one = arith.constant 1 : TYPE
+        %none = arith.constant 0 : TYPE
+        %r = arith.select %carry, %one, %none : TYPE"""
+        yield map_case("carry", str(type_), body, x, y, x + y < x)
+    yield map_case("carry", "index", body, x, y, x + y < x)
 
 
 def _floats():
     x, y = np.reshape(np.meshgrid(*[np.float32([1, np.nan, np.inf, 0, -2])] * 2), (2, -1))
     unordered = np.isnan(x) | np.isnan(y)
-    for predicate, expected in [("uno", unordered), ("ord", ~unordered)]:
+    for predicate, expected in [
+        ("uno", unordered),
+        ("ord", ~unordered),
+        ("true", x.size * [1]),
+        ("false", x.size * [0]),
+    ]:
         body = f"%is = arith.cmpf {predicate}, %x, %y : f32\n%r = arith.uitofp %is : i1 to f32"
-        yield _map(predicate, "f32", body, x, y, expected)
+        yield map_case(predicate, "f32", body, x, y, expected)
     x = np.arange(COUNT, dtype=np.int32) + 2**24
     body = "%f = arith.sitofp %x : i32 to f32\n%r = arith.fptosi %f : f32 to i32"
-    yield _map("rounding to f32 and back", "i32", body, x, x, x.astype(np.float32))
+    yield map_case("rounding to f32 and back", "i32", body, x, x, x.astype(np.float32))
 
 
 def _control_flow():
@@ -61,7 +69,7 @@ def _control_flow():
           %next = arith.addi %sum, %y : i32
           scf.yield %next : i32
         }}"""
-        yield _map(f"{form} loop of no turns", "i32", body, x, y, x + t * y)
+        yield map_case(f"{form} loop of no turns", "i32", body, x, y, x + t * y)
 
     smaller = """
     func.func private @smaller(%a: i32, %b: i32) -> i32 {
@@ -71,10 +79,10 @@ def _control_flow():
     ^second: return %b : i32
     }"""
     body = "%r = func.call @smaller(%x, %y) : (i32, i32) -> i32"
-    yield _map("a call", "i32", body, t, 20 - t, np.minimum(t, 20 - t), smaller)
+    yield map_case("a call", "i32", body, t, 20 - t, np.minimum(t, 20 - t), smaller)
 
     other = kernel("%m: memref<?xindex>", "memref.store %t, %m[%t] : memref<?xindex>", "other")
-    yield _map("two kernels", "i32", "%r = arith.addi %x, %y : i32", x, y, x + y, other)
+    yield map_case("two kernels", "i32", "%r = arith.addi %x, %y : i32", x, y, x + y, other)
 
     types = "memref<?xi32>, memref<?xi32>, index"
     body = f"""%end:3 = scf.while (%a = %ys, %b = %xs, %i = %c0) : ({types}) -> ({types}) {{
@@ -86,7 +94,7 @@ def _control_flow():
       scf.yield %b, %a, %next : {types}
     }}
     %r = memref.load %end#0[%t] : memref<?xi32>"""
-    yield _map("swapping memrefs", "i32", body, x, y, np.where(t % 2, x, y))
+    yield map_case("swapping memrefs", "i32", body, x, y, np.where(t % 2, x, y))
 
 
 def _reduced():
@@ -96,7 +104,7 @@ def _reduced():
     gpu.barrier
     scf.if %low { memref.store %y, %ys[%t] : memref<?xi32> }
     %r = memref.load %ys[%t] : memref<?xi32>"""
-    yield _map("a barrier between two like branches", "i32", body, x, y, y)
+    yield map_case("a barrier between two like branches", "i32", body, x, y, y)
 
     body = """%bytes = memref.alloca() : memref<4xi8>
     %word = memref.view %bytes[%c0][] : memref<4xi8> to memref<i32>
@@ -105,7 +113,7 @@ def _reduced():
     %byte = arith.trunci %y : i32 to i8
     scf.if %low { memref.store %byte, %bytes[%c1] : memref<4xi8> }
     %r = memref.load %word[] : memref<i32>"""
-    yield _map("a byte of a private word", "i32", body, x, y, x + (x < 9) * 0x900)
+    yield map_case("a byte of a private word", "i32", body, x, y, x + (x < 9) * 0x900)
 
     body = """%step = arith.constant 2 : i8
     %r = scf.for %i = %x to %y step %step iter_args(%sum = %y) -> i8 : i8 {
@@ -114,43 +122,7 @@ def _reduced():
     }"""
     starts = x.astype(np.int8) - 12
     sums = [9 + sum(range(start, 9, 2)) for start in starts.tolist()]
-    yield _map("a narrow counter", "i8", body, starts, y.astype(np.int8), sums)
-
-
-def _upstream_faults():
-    t = np.arange(COUNT, dtype=np.int32)
-    body = """%r, %copy = scf.while (%i = %x) : (i32) -> (i32, i32) {
-      %more = arith.cmpi slt, %i, %y : i32
-      %next = scf.if %more -> i32 {
-        %again = memref.load %ys[%t] : memref<?xi32>
-        %sum = arith.addi %i, %again : i32
-        scf.yield %sum : i32
-      } else { scf.yield %i : i32 }
-      scf.condition(%more) %next, %next : i32, i32
-    } do {
-    ^bb0(%a: i32, %b: i32):
-      %both = arith.addi %a, %b : i32
-      scf.yield %both : i32
-    }"""
-    yield _map("a loop's value passed twice", "i32", body, t, t + 1, 4 * t + 2)
-
-    body = """%key = arith.index_cast %x : i64 to index
-    %r = scf.index_switch %key -> i64
-    case 1 { scf.yield %y : i64 }
-    default { scf.yield %x : i64 }"""
-    keys = (t.astype(np.int64) % 3 << 32) + 1
-    yield _map("a wide switch", "i64", body, keys, keys + 6, np.where(keys == 1, 7, keys))
-
-    for op, apply in [("remui", np.mod), ("remsi", np.mod), ("floordivsi", np.floor_divide)]:
-        body = f"""%zero = arith.constant 0 : i32
-        %one = arith.constant 1 : i32
-        %r = scf.for %i = %zero to %y step %one iter_args(%sum = %x) -> i32 : i32 {{
-          %part = arith.{op} %x, %y : i32
-          %next = arith.addi %sum, %part : i32
-          scf.yield %next : i32
-        }}"""
-        expected = t + t % 3 * apply(t, np.maximum(t % 3, 1))
-        yield _map(f"{op} by zero in a loop of no turns", "i32", body, t, t % 3, expected)
+    yield map_case("a narrow counter", "i8", body, starts, y.astype(np.int8), sums)
 
 
 def _reductions():
@@ -174,10 +146,10 @@ def _reductions():
         for block in [1, 5, 160]:
             x, y = np.random.default_rng(block).integers(-99, 99, (2, block)).astype(dtype)
             name = f"all_reduce {kind or 'by a region'} over {block}"
-            yield replace(_map(name, element, body, x, y, [apply(y)] * block), block=block)
+            yield replace(map_case(name, element, body, x, y, [apply(y)] * block), block=block)
 
 
 def cases():
-    groups = [_extended_arithmetic, _floats, _control_flow, _reduced, _upstream_faults, _reductions]
+    groups = [_extended_arithmetic, _floats, _control_flow, _reduced, _reductions]
     for group in groups:
         yield from group()

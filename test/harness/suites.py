@@ -8,9 +8,11 @@ from . import (
     hazards,
     limits,
     matrix,
+    pitfalls,
     plain,
     programs,
     upstream,
+    views,
 )
 from .tools import ToolError
 
@@ -26,7 +28,7 @@ SUITES = {
     "every-8": lambda target, _: exhaustive.cases(["i8", "f8E4M3FN", "f8E5M2"], target),
     "every-16": lambda target, _: exhaustive.cases(["i16", "f16", "bf16"], target),
     "hazards": lambda target, _seed: hazards.cases(target),
-    "plain": lambda _target, _seed: plain.cases(),
+    "plain": lambda target, seed: [*plain.cases(), *pitfalls.cases(target), *views.cases(seed)],
     "functions": functions.cases,
     "upstream": lambda _target, seed: upstream.cases(seed),
     "examples": lambda _target, seed: examples.cases(seed),

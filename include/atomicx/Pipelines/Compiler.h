@@ -37,8 +37,7 @@ public:
                                            const PipelineOptions &options);
 
   /// The first half of `compile`. Returns the lowered unit.
-  static FailureOr<Operation *> lower(ModuleOp module,
-                                      const PipelineOptions &options);
+  static FailureOr<Operation *> lower(ModuleOp module, PipelineOptions options);
 
   /// Takes over from a `unit` that the pipeline has lowered.
   static FailureOr<CompiledModule>

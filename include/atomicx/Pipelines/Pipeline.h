@@ -31,6 +31,9 @@ struct PipelineOptions {
   int64_t workgroupBudget = -1;
   /// The size of a block, for kernels that state none. Vulkan needs it.
   SmallVector<int32_t> blockSize = {};
+  /// Whether a Vulkan binary will get the mode `MaximallyReconvergesKHR`, which
+  /// lanes need to work together. `CompiledModule` adds it; upstream cannot.
+  bool reconverges = false;
   /// Whether to assert that indices are in bounds, and divisors are not zero.
   bool insertChecks = false;
   /// Whether `CompiledModule` verifies after each pass, and not only the last.

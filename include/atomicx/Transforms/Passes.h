@@ -44,8 +44,8 @@ LogicalResult legalizeAtomics(Operation *unit, const Target &target,
 LogicalResult expandMath(Operation *root,
                          function_ref<bool(Operation *)> filter = nullptr);
 
-/// The names of upstream's canonicalization patterns that give wrong results.
-ArrayRef<std::string> getFaultyPatterns();
+/// Takes out upstream's canonicalization patterns that give wrong results.
+void eraseFaultyPatterns(RewritePatternSet &patterns);
 
 /// The patterns of `atomicx-fold-views`.
 void populateFoldViewPatterns(RewritePatternSet &patterns);

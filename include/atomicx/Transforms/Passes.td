@@ -63,6 +63,23 @@ def AtomicXExpandCollectives : Pass<"atomicx-expand-collectives"> {
     "::mlir::atomicx::AtomicXDialect", "::mlir::memref::MemRefDialect"]);
 }
 
+def AtomicXSimplify : Pass<"atomicx-simplify"> {
+  let summary = "Canonicalize, without upstream's patterns that give wrong results";
+}
+
+def AtomicXExpandReshapes : Pass<"atomicx-expand-reshapes"> {
+  let summary = "Rewrite memref.expand_shape and collapse_shape as sizes and strides";
+  let description = [{
+    Upstream's `expand-strided-metadata` takes only one dynamic size in a group,
+    and gives a wrong stride where a dynamic size is 1.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def AtomicXHoistAllocations : Pass<"atomicx-hoist-allocations"> {
+  let summary = "Allocate a loop's private buffers once, so that the stack cannot grow";
+}
+
 def AtomicXHoist : Pass<"atomicx-hoist"> {
   let summary = "Move invariant ops out of loops, but none that may trap";
   let options = [
@@ -84,6 +101,10 @@ def AtomicXFoldViews : Pass<"atomicx-fold-views"> {
     an `accumulate` that adds f16 or bf16, since its bounds say which neighbours
     the op may touch.
   }];
+  let options = [
+    Option<"onlyInLoops", "only-in-loops", "bool", "false",
+           "Fold only the views that a loop makes">
+  ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect"
@@ -116,7 +137,9 @@ def AtomicXCombine : TargetedPass<"atomicx-combine"> {
   }];
   let options = !listconcat(targetOptions, [
     Option<"workgroupBudget", "workgroup-budget", "int64_t", "-1",
-           "Bytes of workgroup memory for partial totals, if not the target's">
+           "Bytes of workgroup memory for partial totals, if not the target's">,
+    Option<"reconverges", "reconverges", "bool", "false",
+           "On Vulkan, the binary will get the mode MaximallyReconvergesKHR">
   ]);
 }
 

@@ -69,6 +69,41 @@ static void addByteAccesses(RewritePatternSet &patterns) {
   (patterns.add(accessBytes<OpTs>), ...);
 }
 
+static Value emitFloat(PatternRewriter &rewriter, Operation *op, Type type,
+                       double number) {
+  TypedAttr value = rewriter.getFloatAttr(getElementTypeOrSelf(type), number);
+  if (auto vector = dyn_cast<VectorType>(type))
+    value = DenseElementsAttr::get(vector, value);
+  return arith::ConstantOp::create(rewriter, op->getLoc(), value);
+}
+
+/// Upstream starts a sum from +0, and fills in the lanes that a mask leaves out
+/// of a minimum or maximum with finite numbers.
+static LogicalResult supplyIdentity(vector::ReductionOp op,
+                                    PatternRewriter &rewriter) {
+  using Kind = vector::CombiningKind;
+  if (!isa<FloatType>(op.getType()))
+    return failure();
+  auto masking = dyn_cast<vector::MaskOp>(op->getParentOp());
+  Operation *root = masking ? masking : op.getOperation();
+  rewriter.setInsertionPoint(root);
+  if (op.getKind() == Kind::ADD && !op.getAcc()) {
+    Value zero = emitFloat(rewriter, op, op.getType(), -0.0);
+    rewriter.modifyOpInPlace(op, [&] { op.getAccMutable().assign(zero); });
+    return success();
+  }
+  if (!masking ||
+      !llvm::is_contained({Kind::MINIMUMF, Kind::MAXIMUMF}, op.getKind()))
+    return failure();
+  Value lanes = arith::SelectOp::create(
+      rewriter, op.getLoc(), masking.getMask(), op.getVector(),
+      emitFloat(rewriter, op, op.getSourceVectorType(),
+                op.getKind() == Kind::MINIMUMF ? INFINITY : -INFINITY));
+  rewriter.replaceOpWithNewOp<vector::ReductionOp>(masking, op.getKind(), lanes,
+                                                   op.getAcc());
+  return success();
+}
+
 LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
   RewritePatternSet patterns(unit->getContext());
   populateGpuGlobalIdPatterns(patterns);
@@ -77,6 +112,7 @@ LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
         patterns, /*maxNumElementsToExtract=*/UINT_MAX);
   } else {
     populateGpuShufflePatterns(patterns);
+    patterns.add(supplyIdentity);
     addByteAccesses<vector::CompressStoreOp, vector::ExpandLoadOp,
                     vector::GatherOp, vector::LoadOp, vector::MaskedLoadOp,
                     vector::MaskedStoreOp, vector::ScatterOp, vector::StoreOp>(
@@ -115,6 +151,36 @@ LogicalResult atomicx::decompose(Operation *unit, bool toScalars) {
       ops, std::move(patterns),
       GreedyRewriteConfig().setStrictness(
           GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+/// Upstream's lowering of this takes no index.
+static void expandCarry(arith::AddUIExtendedOp op) {
+  if (!isa<IndexType>(getElementTypeOrSelf(op.getSum())))
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value sum = arith::AddIOp::create(b, op.getLhs(), op.getRhs());
+  Value carry =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ult, sum, op.getLhs());
+  op->replaceAllUsesWith(ValueRange{sum, carry});
+  op.erase();
+}
+
+/// For a dimension that is not constant, upstream takes stack space each time.
+static void selectSize(memref::DimOp op) {
+  auto type = dyn_cast<MemRefType>(op.getSource().getType());
+  if (!type || op.getConstantIndex())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value size = arith::ConstantIndexOp::create(b, 0);
+  for (int64_t dim : llvm::seq(type.getRank())) {
+    Value number = arith::ConstantIndexOp::create(b, dim);
+    Value matches = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                          op.getIndex(), number);
+    size = arith::SelectOp::create(
+        b, matches, memref::DimOp::create(b, op.getSource(), number), size);
+  }
+  op.replaceAllUsesWith(size);
+  op.erase();
 }
 
 /// Numbers the cases from zero, since upstream compares only 32 bits.
@@ -209,6 +275,8 @@ LogicalResult atomicx::convertCode(Operation *unit, const Target &target,
   legal.addLegalDialect<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
   if (failed(decompose(unit, /*toScalars=*/false)))
     return failure();
+  unit->walk(expandCarry);
+  unit->walk(selectSize);
   lowerStructuredControl(unit);
   if (failed(applyPartialConversion(unit, legal, std::move(patterns))))
     return failure();

@@ -35,8 +35,9 @@ static LogicalResult convertFunction(FunctionOpInterface source,
   ArrayRef<int32_t> blockSize =
       known ? known.asArrayRef() : ArrayRef<int32_t>();
   if (interface.isVulkan() && !isKernel(source))
-    return emitError(source.getLoc()) << "Vulkan has only kernels; make this "
-                                         "function private, and not recursive";
+    return emitError(source.getLoc())
+           << "Vulkan has only kernels; make this "
+              "function private, and neither recursive nor no_inline";
   if (interface.isVulkan() && !known)
     return emitError(source.getLoc())
            << "Vulkan needs the size of a block; state known_block_size, or "

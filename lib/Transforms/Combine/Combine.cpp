@@ -106,7 +106,8 @@ struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
     FunctionPlan plans(function, target,
                        workgroupBudget < 0
                            ? std::nullopt
-                           : std::optional<int64_t>(workgroupBudget));
+                           : std::optional<int64_t>(workgroupBudget),
+                       reconverges);
     // A table's flush is placed first, so that the last running total, which
     // follows its loop directly, still gets into the table.
     SmallVector<Table, 0> tables;

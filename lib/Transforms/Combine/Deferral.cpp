@@ -135,7 +135,7 @@ static bool mayPoll(Operation *op) {
 
 StringRef Deferral::whyNoBarriers(Operation *op) {
   if (!op->getBlock()->isEntryBlock())
-    return "some threads may have returned before the loop";
+    return "a cf branch comes first, so not every thread need reach the loop";
   if (!barrierObstacles.contains(op)) {
     StringRef obstacle;
     for (Operation &next : *op->getBlock()) {

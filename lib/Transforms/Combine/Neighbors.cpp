@@ -44,6 +44,7 @@ static std::optional<int64_t> getShortTripCount(scf::ForOp loop) {
       (!first.terms.empty() &&
        (step->getBitWidth() < 64 ||
         loop.getUpperBound().getDefiningOp<arith::IndexCastOp>())) ||
+      int64_t(end.constant) < int64_t(first.constant) ||
       end.constant - first.constant > maxRun)
     return std::nullopt;
   return end.constant - first.constant;

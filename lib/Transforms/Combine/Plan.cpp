@@ -60,12 +60,24 @@ static Operation *getOutermost(Operation *op) {
   return op;
 }
 
+/// Why no op can work with the other lanes of its subgroup; empty if one can.
+static StringRef whyNoLanes(const Target &target, bool reconverges) {
+  if (target.has(feature::cpu))
+    return "the device is a CPU";
+  if (target.subgroupSize == 1)
+    return "the target has none";
+  if (target.family.backend == Backend::Vulkan && !reconverges)
+    return "upstream's serializer cannot ask for maximal reconvergence";
+  return {};
+}
+
 namespace {
 /// Each `plan` member fills in its part, or returns why it does not apply.
 class Planner {
 public:
-  Planner(FunctionOpInterface function, const Target &target)
-      : function(function), target(target) {}
+  Planner(FunctionOpInterface function, const Target &target, bool reconverges)
+      : function(function), target(target),
+        laneObstacle(whyNoLanes(target, reconverges)) {}
 
   /// Counts `op` towards the limit on code size.
   void admit(Operation *op) {
@@ -85,6 +97,7 @@ private:
 
   FunctionOpInterface function;
   const Target &target;
+  StringRef laneObstacle;
   Deferral deferral;
   DenseSet<Operation *> sharing;
   DenseMap<Operation *, int64_t> carriedWords;
@@ -191,6 +204,8 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
       continue;
     if (std::string obstacle = whyNoTable(plan); !obstacle.empty())
       refuse(plan, obstacle);
+    else if (!budget && target.has(feature::cpu))
+      refuse(plan, "on a CPU it is no nearer than other memory");
     else if (!budget && deferral.mayWait(function))
       refuse(plan, "blocks that wait for each other must all fit at once; "
                    "--workgroup-budget says how much is free");
@@ -204,12 +219,10 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
 
   std::optional<int64_t> used = getWorkgroupBytes(
       cast<gpu::GPUFuncOp>(function.getOperation()), budget.has_value());
-  // On a CPU, workgroup memory is no nearer than the rest.
   // Each further table may lose as much to alignment as the first.
-  int64_t left = std::min(
-      budget.value_or(target.has(feature::cpu) ? 0 : target.family.tableBudget),
-      target.family.workgroupMemory - used.value_or(0) -
-          32 * int64_t(groups.size()));
+  int64_t left = std::min(budget.value_or(target.family.tableBudget),
+                          target.family.workgroupMemory - used.value_or(0) -
+                              32 * int64_t(groups.size()));
   int64_t waiting = groups.size();
   for (auto &[key, members] : groups) {
     auto type = cast<MemRefType>(std::get<Value>(key).getType());
@@ -238,7 +251,7 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
                        {},
                        *layout,
                        deferral.isObservedAfter(scope, std::get<Total>(key)),
-                       target.subgroupSize > 1 &&
+                       laneObstacle.empty() &&
                            canPackLanes(type.getElementType()) &&
                            type.getRank() > 0 && type.isLastDimUnitStride()};
     for (Plan *plan : members) {
@@ -252,8 +265,8 @@ void Planner::planTables(FunctionPlan &plans, std::optional<int64_t> budget) {
 
 StringRef Planner::whyNotCombineLanes(AccessOpInterface op,
                                       const Shape &shape) {
-  if (target.subgroupSize == 1)
-    return "the target has none";
+  if (!laneObstacle.empty())
+    return laneObstacle;
   if (op.getScope() == Scope::Thread)
     return "no other thread shares the address";
   if (!sharing.contains(op))
@@ -274,7 +287,7 @@ void Planner::planLanes(Plan &plan) {
   plan.combinesLanes = obstacle.empty();
   plan.isUniform = hasUniformAddress(op);
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
-  plan.packsLanes = target.subgroupSize > 1 && sharing.contains(op) &&
+  plan.packsLanes = laneObstacle.empty() && sharing.contains(op) &&
                     op.getScope() != Scope::Thread && looksCoalesced(op) &&
                     canPackLanes(op.getValueType()) &&
                     memref.isLastDimUnitStride();
@@ -308,8 +321,8 @@ RMWPlan Planner::planRMW(RMWOp op, Space space) {
 }
 
 FunctionPlan::FunctionPlan(FunctionOpInterface function, const Target &target,
-                           std::optional<int64_t> budget) {
-  Planner planner(function, target);
+                           std::optional<int64_t> budget, bool reconverges) {
+  Planner planner(function, target, reconverges);
   function.walk([&](AccessOpInterface op) {
     std::optional<Space> space = getSpace(op.getBase(), target);
     // What cannot be done is for the legalizer to report.

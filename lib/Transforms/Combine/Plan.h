@@ -49,9 +49,9 @@ struct RMWPlan {
 
 struct FunctionPlan {
   /// `budget` is the bytes of workgroup memory for the tables, if the user has
-  /// set it. No op may have a scalar mask.
+  /// set it, and `reconverges` the pass's option. No op may have a scalar mask.
   FunctionPlan(FunctionOpInterface function, const Target &target,
-               std::optional<int64_t> budget);
+               std::optional<int64_t> budget, bool reconverges);
 
   SmallVector<Plan, 0> accumulates;
   SmallVector<TablePlan, 0> tables;

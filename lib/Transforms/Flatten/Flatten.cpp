@@ -182,8 +182,9 @@ static std::string findLack(Type type, const Target &target) {
     return {};
   auto memref = dyn_cast<MemRefType>(type);
   Type scalar = getScalarType(memref ? memref.getElementType() : type);
-  if (isa<LLVM::LLVMPointerType>(scalar) || !isValueType(scalar) ||
-      (memref && !memref.isStrided()))
+  if (memref && !memref.isStrided())
+    return (target.name + " has only memrefs with strides").str();
+  if (isa<LLVM::LLVMPointerType>(scalar) || !isValueType(scalar))
     return llvm::formatv("{0} has no values of {1}", target.name, scalar);
   if (scalar.isF64() && !target.has(feature::f64))
     return (target.name + " has no f64; " +
@@ -260,7 +261,8 @@ static void simplify(func::FuncOp flat) {
   RewritePatternSet patterns(flat.getContext());
   scf::IfOp::getCanonicalizationPatterns(patterns, flat.getContext());
   scf::WhileOp::getCanonicalizationPatterns(patterns, flat.getContext());
-  (void)applyPatternsGreedily(flat, {std::move(patterns), getFaultyPatterns()});
+  eraseFaultyPatterns(patterns);
+  (void)applyPatternsGreedily(flat, std::move(patterns));
   IRRewriter rewriter(flat.getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, flat);

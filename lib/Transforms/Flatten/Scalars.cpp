@@ -274,6 +274,10 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
       return {x.isNaN() | operands[1].isNaN()};
     if (compare.getPredicate() == arith::CmpFPredicate::ORD)
       return {x.eq(x) & operands[1].eq(operands[1])};
+    if (compare.getPredicate() == arith::CmpFPredicate::AlwaysTrue)
+      return {b.i1(true)};
+    if (compare.getPredicate() == arith::CmpFPredicate::AlwaysFalse)
+      return {b.i1(false)};
   }
   auto withSign = [&](Expr magnitude, Expr sign) {
     Expr all = b.constant(magnitude.toBits().getType(), -1);
@@ -304,6 +308,10 @@ Values Flattener::emitScalar(Operation *op, ValueRange carriers) {
           })
           .Case([&](arith::MaxNumFOp) {
             return emitMinMax(x, operands[1], true, false);
+          })
+          // Upstream's for Vulkan takes the magnitude of the least integer.
+          .Case([&](arith::RemSIOp) {
+            return x - b.emit<arith::DivSIOp>(x, operands[1]) * operands[1];
           })
           .Case([&](math::CopySignOp) { return withSign(x, operands[1]); })
           .Case([&](math::AbsIOp) {

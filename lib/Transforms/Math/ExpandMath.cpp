@@ -63,6 +63,14 @@ static bool computesOnLacking(Operation *op, Arithmetic arithmetic) {
          anyType(op, [&](Type type) { return arithmetic.lacks(type); });
 }
 
+/// Whether `op` converts to bf16 from integers that f32, on the way, may round.
+static bool roundsTwice(Operation *op) {
+  return isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+         getScalarType(op->getResult(0).getType()).isBF16() &&
+         getScalarType(op->getOperand(0).getType()).getIntOrFloatBitWidth() >
+             24;
+}
+
 /// Whether `op` is one that no chip has an instruction for.
 static bool isLibraryFunction(Operation *op, Arithmetic arithmetic) {
   if (arithmetic.hasLibrary &&
@@ -108,13 +116,8 @@ static Values widen(Emitter &b, Operation *op,
 
 static Values unroll(Emitter &b, Operation *op) {
   auto type = cast<VectorType>(op->getResult(0).getType());
-  auto flatten = [&](Value vector) {
-    return b.unpack(b.emit<vector::ShapeCastOp>(
-        VectorType::get(type.getNumElements(), getScalarType(vector.getType())),
-        vector));
-  };
-  SmallVector<Values> operands =
-      llvm::map_to_vector(op->getOperands(), flatten);
+  SmallVector<Values> operands = llvm::map_to_vector(
+      op->getOperands(), [&](Value vector) { return b.unpack(vector); });
   SmallVector<Values> lanes(op->getNumResults());
   for (int64_t lane : llvm::seq(type.getNumElements())) {
     Values scalars = llvm::map_to_vector<6>(
@@ -154,10 +157,18 @@ static Value expandDerived(Emitter &b, Operation *op, Arithmetic arithmetic) {
           [&](math::IPowIOp pow) { return emitIntegerPow(x, b(pow.getRhs())); })
       .Case([&](math::FPowIOp pow) {
         Type type = arithmetic.hasF64 ? b.getF64Type() : x.getType();
-        return b
-            .emit<math::PowFOp>(x.to(type),
-                                b.emit<arith::SIToFPOp>(type, pow.getRhs()))
-            .to(x.getType());
+        Expr magnitude = x.abs().to(type);
+        magnitude = b.emit<math::PowFOp>(
+                         magnitude, b.emit<arith::SIToFPOp>(type, pow.getRhs()))
+                        .to(x.getType());
+        // As a float, a large exponent is always even.
+        Expr isOdd = (b(pow.getRhs()) & 1).ne(0);
+        return isOdd.select(b.emit<math::CopySignOp>(magnitude, x), magnitude);
+      })
+      // Upstream's expansion swaps the bounds.
+      .Case([&](math::ClampFOp clamp) {
+        return b.emit<arith::MaximumFOp>(
+            b.emit<arith::MinimumFOp>(x, clamp.getMax()), clamp.getMin());
       })
       .Case([&](math::IsInfOp) { return x.abs().eq(INFINITY); })
       .Case([&](math::IsNormalOp) {
@@ -170,7 +181,7 @@ static Value expandDerived(Emitter &b, Operation *op, Arithmetic arithmetic) {
       .Default(Value());
 }
 
-static Value expandF64(Emitter &b, Operation *op) {
+static Value expandInOwnType(Emitter &b, Operation *op) {
   Expr x = b(op->getOperand(0));
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](math::ExpOp) { return emitExp(x); })
@@ -208,7 +219,7 @@ static Value expandF64(Emitter &b, Operation *op) {
 static bool hasGoodF32Expansion(Operation *op) {
   return isa<math::ExpOp, math::ExpM1Op, math::Log1pOp, math::TanhOp,
              math::AsinOp, math::AcosOp, math::ErfOp, math::ErfcOp,
-             math::RsqrtOp, math::ClampFOp>(op);
+             math::RsqrtOp>(op);
 }
 
 /// One step towards basic ops; nothing if `op` is left to upstream's patterns.
@@ -222,6 +233,8 @@ static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
     return unroll(b, op);
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return orNothing(expandConversion(b, op, arithmetic));
+  if (roundsTwice(op))
+    return {emitIntegerToBF16(b(op->getOperand(0)), isa<arith::SIToFPOp>(op))};
   if (!isa<math::IsNormalOp>(op) && anyType(op, isNarrowFloat))
     return widen(b, op, isNarrowFloat, b.getF32Type());
   if (auto sincos = dyn_cast<math::SincosOp>(op))
@@ -231,33 +244,16 @@ static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
     return {derived};
 
   Type type = op->getOperand(0).getType();
-  if (type.isF64())
-    return orNothing(expandF64(b, op));
-  if (arithmetic.hasLibrary && isa<math::CbrtOp>(op)) {
-    // One step of Newton's method makes up for the rounded exponent.
-    Expr x = b(op->getOperand(0));
-    Expr root = b.emit<math::PowFOp>(x.abs(), b.constant(type, 1.0 / 3));
-    Expr better = root + (x.abs() / (root * root) - root) / 3;
-    return {b.emit<math::CopySignOp>(better.isNaN().select(root, better), x)};
-  }
-  // The other functions go on to f64, and are refused there.
-  if (type.isF32() && !arithmetic.hasF64 &&
-      isa<math::LogOp, math::Log2Op, math::Log10Op, math::Exp2Op, math::PowFOp>(
-          op)) {
-    Expr x = b(op->getOperand(0));
-    if (isa<math::Log10Op>(op))
-      return {b.emit<math::LogOp>(x) * llvm::numbers::log10e};
-    return isa<math::PowFOp>(op) ? Values{emitRoughPow(x, b(op->getOperand(1)))}
-                                 : Values();
-  }
-  if (type.isF32() && !hasGoodF32Expansion(op))
+  if (!type.isF64() && (!type.isF32() || hasGoodF32Expansion(op)))
+    return {};
+  if (type.isF32() && arithmetic.hasF64)
     return widen(b, op, llvm::IsaPred<Float32Type>, b.getF64Type());
-  return {};
+  return orNothing(expandInOwnType(b, op));
 }
 
 static bool needsExpansion(Operation *op, Arithmetic arithmetic) {
   return op->getDialect() &&
-         (computesOnLacking(op, arithmetic) ||
+         (computesOnLacking(op, arithmetic) || roundsTwice(op) ||
           isLibraryFunction(op, arithmetic) || isa<complex::BitcastOp>(op));
 }
 
@@ -319,15 +315,12 @@ static LogicalResult expandReal(Operation *root, Walk walk,
   RewritePatternSet patterns(root->getContext());
   patterns.add<ExpandPattern>(root->getContext(), arithmetic);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"rsqrt", "clampf"});
-  if (!arithmetic.hasLibrary)
-    math::populateExpansionPatterns(patterns, {"exp2"});
+  math::populateExpansionPatterns(patterns, {"rsqrt"});
   populateMathPolynomialApproximationPatterns(patterns, [&](StringRef name) {
     return llvm::is_contained({"math.acos", "math.asin", "math.erf",
                                "math.erfc", "math.exp", "math.expm1",
                                "math.log1p", "math.tanh"},
-                              name) ||
-           (!arithmetic.hasLibrary && name != "math.rsqrt");
+                              name);
   });
 
   SmallVector<Operation *> ops;

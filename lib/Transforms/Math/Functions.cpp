@@ -43,6 +43,11 @@ Expr atomicx::emitRemainder(Expr x, Expr y) {
 
 Expr atomicx::emitIntegerPow(Expr base, Expr exponent) {
   Emitter &b = base.getEmitter();
+  if (Type type = base.getType(); type.getIntOrFloatBitWidth() < 8) {
+    base = b.emit<arith::ExtSIOp>(b.getI8Type(), base);
+    return emitIntegerPow(base, b.emit<arith::ExtSIOp>(b.getI8Type(), exponent))
+        .to(type);
+  }
   // The reciprocal of anything but 1 and -1 truncates to zero.
   Expr vanishes = exponent.hasSignBit() & (base + 1).gt(2);
   Values end = b.whileDo(
@@ -59,11 +64,26 @@ Expr atomicx::emitIntegerPow(Expr base, Expr exponent) {
 // Exponentials and logarithms
 //===----------------------------------------------------------------------===//
 
-/// ln 2 in two parts; the first times any exponent is exact.
-static constexpr double ln2Head = 0x1.62e42feep-1;
-static constexpr double ln2Tail = 0x1.a39ef35793c76p-33;
-
 namespace {
+/// What differs between f32 and f64.
+struct Precision {
+  static Precision of(Value x) {
+    return x.getType().isF64()
+               ? Precision{52,  1023, 0x1.62e42feep-1, 0x1.a39ef35793c76p-33,
+                           800, 12}
+               : Precision{23, 127, 0x1.62e4p-1, 0x1.7f7d1cp-20, 110, 6};
+  }
+
+  int fractionBits;
+  int bias;
+  /// ln 2 in two parts; the first times any exponent is exact.
+  double ln2Head, ln2Tail;
+  /// Beyond this, e^x has overflowed or vanished.
+  int maxArgument;
+  /// Of the series.
+  int degree;
+};
+
 /// An unevaluated sum, for the precision that `pow` needs.
 struct Sum {
   Expr head;
@@ -93,9 +113,11 @@ Expr atomicx::emitPolynomial(Expr x, int degree,
 
 static Expr expOfSum(Sum x) {
   Emitter &b = x.head.getEmitter();
-  // Beyond this, the result has long overflowed or vanished.
-  Expr inRange = x.head.abs().lt(800);
-  Expr limit = x.head.lt(0).select(-800, b.constant(x.head.getType(), 800));
+  auto [fractionBits, bias, ln2Head, ln2Tail, maxArgument, degree] =
+      Precision::of(x.head);
+  Expr inRange = x.head.abs().lt(maxArgument);
+  Expr limit = x.head.lt(0).select(-maxArgument,
+                                   b.constant(x.head.getType(), maxArgument));
   Expr head = inRange.select(x.head, limit);
   Expr tail = inRange.select(x.tail, 0);
 
@@ -104,32 +126,34 @@ static Expr expOfSum(Sum x) {
   Expr rHead = emitFma(k, -ln2Head, head);
   auto [r, rTail] = addExactly(rHead, emitFma(k, -ln2Tail, tail));
   Expr series = emitPolynomial(
-      r, 12, [](int power) { return 1 / std::tgamma(power + 3); });
+      r, degree, [](int power) { return 1 / std::tgamma(power + 3); });
   Sum first = addExactly(b.constant(r.getType(), 1), r);
   Expr rest = emitFma(r * r, series, emitFma(rTail, first.head, first.tail));
   Expr result = first.head + rest;
 
   // 2^k itself may be out of range, so scale twice.
-  Expr exponent = b.emit<arith::FPToSIOp>(b.getI64Type(), k) + 2 * 1023;
+  Expr exponent = b.emit<arith::FPToSIOp>(k.toBits().getType(), k) + 2 * bias;
   Expr half = exponent >> 1;
   for (Expr biased : {half, exponent - half})
-    result = result * (biased << 52).bitsAs(r.getType());
+    result = result * (biased << fractionBits).bitsAs(r.getType());
   return x.head.isNaN().select(x.head, result);
 }
 
 /// The logarithm of a positive, finite `x`.
 static Sum logAsSum(Expr x) {
   Emitter &b = x.getEmitter();
-  Type f64 = x.getType();
-  Expr isSubnormal = x.lt(std::numeric_limits<double>::min());
+  Type type = x.getType();
+  auto [fractionBits, bias, ln2Head, ln2Tail, maxArgument, degree] =
+      Precision::of(x);
+  Expr isSubnormal = x.lt(std::ldexp(1.0, 1 - bias));
   Expr bits = isSubnormal.select(x * 0x1p54, x).toBits();
 
   // x = 2^k m, where sqrt(1/2) <= m < sqrt(2).
-  auto lowest = llvm::bit_cast<int64_t>(llvm::numbers::inv_sqrt2);
-  Expr exponent =
-      b.emit<arith::ShRSIOp>(bits - lowest, b.constant(bits.getType(), 52));
-  Expr m = (bits - (exponent << 52)).bitsAs(f64);
-  Expr k = b.emit<arith::SIToFPOp>(f64, exponent);
+  Expr lowest = b.constant(type, llvm::numbers::inv_sqrt2).toBits();
+  Expr exponent = b.emit<arith::ShRSIOp>(
+      bits - lowest, b.constant(bits.getType(), fractionBits));
+  Expr m = (bits - (exponent << fractionBits)).bitsAs(type);
+  Expr k = b.emit<arith::SIToFPOp>(type, exponent);
   k = isSubnormal.select(k - 54, k);
 
   // log m = 2 atanh s, where s = (m - 1) / (m + 1).
@@ -138,7 +162,7 @@ static Sum logAsSum(Expr x) {
   Expr s = f / divisor;
   Expr sTail = emitFma(-s, f, emitFma(s, -2, f)) / divisor;
   Expr square = s * s;
-  Expr series = emitPolynomial(square, 11,
+  Expr series = emitPolynomial(square, degree - 1,
                                [](int power) { return 2.0 / (2 * power + 3); });
   Expr small = emitFma(s * square, series, sTail * emitFma(square, 2, 2));
 
@@ -215,15 +239,10 @@ Expr atomicx::emitPow(Expr x, Expr y) {
   return finishPow(x, y, result);
 }
 
-Expr atomicx::emitRoughPow(Expr x, Expr y) {
-  Emitter &b = x.getEmitter();
-  return finishPow(x, y, b.emit<math::ExpOp>(y * b.emit<math::LogOp>(x.abs())));
-}
-
 Expr atomicx::emitCbrt(Expr x) {
   Emitter &b = x.getEmitter();
   // One Newton step makes up for the rounding of 1/3.
-  Expr root = emitPow(x.abs(), b.constant(x.getType(), 1.0 / 3));
+  Expr root = b.emit<math::PowFOp>(x.abs(), b.constant(x.getType(), 1.0 / 3));
   root = root + (x.abs() / (root * root) - root) / 3;
   Expr isOrdinary = x.abs().gt(0);
   isOrdinary = isOrdinary & x.abs().lt(infinity);

@@ -16,22 +16,19 @@ Expr emitWidenToF32(Expr value);
 /// Rounds an f32 or f64 to the nearest even `type`, an f8, f16 or bf16.
 /// Overflow gives infinity, or NaN where there is none.
 Expr emitRoundTo(Expr value, FloatType type);
+/// Rounds an integer of more than 16 bits once.
+Expr emitIntegerToBF16(Expr value, bool isSigned);
 
 /// C's `fmod`, exactly.
 Expr emitRemainder(Expr x, Expr y);
 /// `math.ipowi`.
 Expr emitIntegerPow(Expr base, Expr exponent);
 
-/// `pow` as exp(y log |x|) in the operands' own type, but with its signs and
-/// limits.
-Expr emitRoughPow(Expr x, Expr y);
-
 Expr emitFma(Expr x, Expr::Operand y, Expr::Operand z);
 /// The polynomial in `x` with coefficients `term(0)` to `term(degree)`.
 Expr emitPolynomial(Expr x, int degree, function_ref<double(int)> term);
 
-// These take f64, for which upstream has no approximations, and follow C at
-// zeros, infinities and NaN.
+// These take f32 or f64, and follow C at zeros, infinities and NaN.
 Expr emitExp(Expr x);
 Expr emitExpM1(Expr x);
 Expr emitLog(Expr x);

@@ -9,6 +9,8 @@
 
 #include "Functions.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::atomicx;
 
@@ -83,4 +85,17 @@ Expr atomicx::emitRoundTo(Expr value, FloatType type) {
   bits = magnitude.gt(wide.overflow).select(llvm::maxIntN(narrow.width), bits);
   Expr sign = (value.toBits() >> (wide.width - 1)) << (narrow.width - 1);
   return (bits | sign).to(b.getIntegerType(narrow.width)).bitsAs(type);
+}
+
+Expr atomicx::emitIntegerToBF16(Expr value, bool isSigned) {
+  Emitter &b = value.getEmitter();
+  // Rounding to odd at 16 bits gives an exact f32 on the same side of each tie.
+  Expr magnitude = isSigned ? b.emit<math::AbsIOp>(value) : value;
+  Expr dropped = b.constant(value.getType(), -1) >> 16 >>
+                 b.emit<math::CountLeadingZerosOp>(magnitude | 1);
+  Expr kept = ~dropped;
+  Expr odd = (value | ((value & dropped) + dropped)) & kept;
+  Expr exact = isSigned ? b.emit<arith::SIToFPOp>(b.getF32Type(), odd)
+                        : b.emit<arith::UIToFPOp>(b.getF32Type(), odd);
+  return exact.to(b.getBF16Type());
 }

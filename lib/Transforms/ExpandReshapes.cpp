@@ -1,0 +1,84 @@
+//===- ExpandReshapes.cpp - Reshapes as sizes and strides -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitter.h"
+#include "PassDetail.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+namespace mlir::atomicx {
+#define GEN_PASS_DEF_ATOMICXEXPANDRESHAPES
+#include "atomicx/Transforms/Passes.h.inc"
+} // namespace mlir::atomicx
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+/// Replaces `reshape` by a view of the buffer that `source` describes.
+static void replace(Operation *reshape, memref::ExtractStridedMetadataOp source,
+                    ValueRange sizes, ValueRange strides) {
+  Emitter b(reshape);
+  auto type = cast<MemRefType>(reshape->getResult(0).getType());
+  auto [knownStrides, knownOffset] = type.getStridesAndOffset();
+  auto preferKnown = [&](ArrayRef<int64_t> known, ValueRange computed) {
+    SmallVector<OpFoldResult> fields(computed.begin(), computed.end());
+    for (auto [field, number] : llvm::zip_equal(fields, known))
+      if (ShapedType::isStatic(number))
+        field = b.getIndexAttr(number);
+    return fields;
+  };
+  reshape->replaceAllUsesWith(memref::ReinterpretCastOp::create(
+      b, type, source.getBaseBuffer(),
+      preferKnown(knownOffset, source.getOffset()).front(),
+      preferKnown(type.getShape(), sizes), preferKnown(knownStrides, strides)));
+  reshape->erase();
+}
+
+static void expand(memref::ExpandShapeOp op) {
+  Emitter b(op);
+  auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
+  SmallVector<Value> sizes =
+      getValueOrCreateConstantIndexOp(b, op.getLoc(), op.getMixedOutputShape());
+  Values strides(sizes.size(), b.index(1));
+  for (auto [group, innermost] :
+       llvm::zip_equal(op.getReassociationIndices(), source.getStrides())) {
+    Expr stride = b(innermost);
+    for (int64_t dim : llvm::reverse(group)) {
+      strides[dim] = stride;
+      stride = stride * sizes[dim];
+    }
+  }
+  replace(op, source, sizes, strides);
+}
+
+static void collapse(memref::CollapseShapeOp op) {
+  Emitter b(op);
+  auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
+  Values sizes, strides;
+  for (const ReassociationIndices &group : op.getReassociationIndices()) {
+    Expr size = b.index(1);
+    Expr stride = b(source.getStrides()[group.front()]);
+    for (int64_t dim : group) {
+      Expr extent = b(source.getSizes()[dim]);
+      size = size * extent;
+      // The stride of a dimension with one element means nothing.
+      stride = extent.eq(1).select(stride, source.getStrides()[dim]);
+    }
+    sizes.push_back(size);
+    strides.push_back(stride);
+  }
+  replace(op, source, sizes, strides);
+}
+
+namespace {
+struct ExpandReshapesPass
+    : atomicx::impl::AtomicXExpandReshapesBase<ExpandReshapesPass> {
+  void runOnOperation() override {
+    getOperation()->walk(expand);
+    getOperation()->walk(collapse);
+  }
+};
+} // namespace
