@@ -39,6 +39,7 @@ add_atomicx_library(AtomicXTarget
 
 add_atomicx_library(AtomicXTransforms
   Transforms/AttachTarget.cpp
+  Transforms/AvoidFolds.cpp
   Transforms/CheckKernels.cpp
   Transforms/Combine/Combine.cpp
   Transforms/Combine/Contribution.cpp
@@ -52,7 +53,6 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Combine/Table.cpp
   Transforms/Emitter.cpp
   Transforms/ExpandCollectives.cpp
-  Transforms/ExpandReshapes.cpp
   Transforms/Flatten/Buffers.cpp
   Transforms/Flatten/Flatten.cpp
   Transforms/Flatten/Ordering.cpp
@@ -75,6 +75,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/RuntimeChecks.cpp
   Transforms/Simplify.cpp
   Transforms/Strategy.cpp
+  Transforms/Views.cpp
   LINK_LIBS AtomicXTarget
 )
 

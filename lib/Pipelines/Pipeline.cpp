@@ -98,10 +98,10 @@ void atomicx::buildLegalizationPipeline(OpPassManager &passes,
   if (options.insertChecks)
     passes.addPass(createAtomicXInsertChecks());
   passes.addPass(createAtomicXLegalize({options.target, options.explain}));
+  passes.addPass(createAtomicXExpandMath());
   addFor<VectorTransferOpInterface, vector::PrintOp>(
       passes, createConvertVectorToSCFPass(
                   VectorTransferToSCFOptions().enableFullUnroll()));
-  passes.addPass(createAtomicXExpandMath());
 }
 
 /// `passes` run on a `gpu.module` or, for a host, on the whole module.
@@ -116,6 +116,7 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
   passes.addPass(
       createAtomicXImport({options.importAs, options.assumeDeviceLocal}));
   passes.addPass(createAtomicXCheckKernels());
+  passes.addPass(createAtomicXAvoidFolds());
   addFor<gpu::AllReduceOp, gpu::ShuffleOp>(passes,
                                            createAtomicXExpandCollectives());
   if (isHost)

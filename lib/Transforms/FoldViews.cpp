@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "PassDetail.h"
+#include "Views.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/ViewLikeInterfaceUtils.h"
@@ -50,6 +51,8 @@ struct FoldView : OpInterfaceRewritePattern<AccessOpInterface> {
         op.getValueType() != getElementTypeOrSelf(op.getBase());
     SmallVector<Value> indices;
     if (auto subview = dyn_cast<memref::SubViewOp>(view)) {
+      if (dropsSomeUnitDims(subview))
+        return failure();
       if (mayTouchNeighbors(op) || (spansElements && !keepsRows(subview)))
         return rewriter.notifyMatchFailure(op, "it needs the view's bounds");
       affine::resolveIndicesIntoOpWithOffsetsAndStrides(

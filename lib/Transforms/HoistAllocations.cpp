@@ -19,9 +19,13 @@ static bool mayEscape(Value buffer) {
     Operation *user = use.getOwner();
     if (auto store = dyn_cast<memref::StoreOp>(user))
       return &use == &store.getValueMutable();
-    if (isa<ViewLikeOpInterface>(user))
+    if (isa<ViewLikeOpInterface, arith::SelectOp>(user))
       return mayEscape(user->getResult(0));
-    return !hasEffect<MemoryEffects::Read>(user, use.get()) &&
+    if (isa<scf::YieldOp>(user) &&
+        !isa<LoopLikeOpInterface>(user->getParentOp()))
+      return mayEscape(user->getParentOp()->getResult(use.getOperandNumber()));
+    return !isa<memref::DimOp>(user) &&
+           !hasEffect<MemoryEffects::Read>(user, use.get()) &&
            !hasEffect<MemoryEffects::Write>(user, use.get());
   });
 }

@@ -16,11 +16,14 @@ Expr atomicx::applyKind(Kind kind, Expr old, Value operand) {
   bool isComplex = isa<ComplexType>(old.getType());
   switch (kind) {
   case Kind::Add:
-    return isComplex ? b.emit<complex::AddOp>(old, operand) : old + operand;
+    return isComplex ? b(complex::AddOp::create(b, old, operand))
+                     : old + operand;
   case Kind::Sub:
-    return isComplex ? b.emit<complex::SubOp>(old, operand) : old - operand;
+    return isComplex ? b(complex::SubOp::create(b, old, operand))
+                     : old - operand;
   case Kind::Mul:
-    return isComplex ? b.emit<complex::MulOp>(old, operand) : old * operand;
+    return isComplex ? b(complex::MulOp::create(b, old, operand))
+                     : old * operand;
   case Kind::Xchg:
     return b(operand);
   case Kind::MinS:

@@ -6,7 +6,6 @@
 
 #include "PassDetail.h"
 
-#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::atomicx {
@@ -17,25 +16,28 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
-static constexpr StringLiteral faultyPatterns[] = {
-    // They ignore the memref's stride.
-    "FoldContiguousGather", "FoldContiguousScatter",
+/// Matched against the name of a pattern, and of the op that it rewrites.
+static constexpr StringLiteral faulty[] = {
+    // Several lose strides, masks or the order of lanes, and combining needs
+    // none.
+    "vector.", "memref.collapse_shape", "memref.expand_shape", "memref.subview",
+    // It takes x - y < 0 for x < y.
+    "index.cmp",
     // They lose the truncation between two casts.
     "IndexCastOfIndexCast", "IndexCastUIOfIndexCastUI",
-    // Its count of turns overflows.
-    "SimplifyTrivialLoops",
-    // It loses track of which dimensions a subview drops.
-    "SubViewCanonicalizer",
+    // Their count of turns overflows.
+    "SimplifyTrivialLoops", "SingleOrZeroIterationDimsFolder",
     // It mishandles a result that `scf.condition` passes on twice.
     "WhileMoveIfDown"};
 
 static bool isFaulty(const std::unique_ptr<RewritePattern> &pattern) {
-  // It takes x - y < 0 for x < y.
-  if (pattern->getRootKind() ==
-      OperationName(index::CmpOp::getOperationName(), pattern->getContext()))
-    return true;
-  return llvm::any_of(faultyPatterns, [&](StringRef name) {
-    return pattern->getDebugName().contains(name);
+  // Nothing else removes a `vector.mask` with no op in it.
+  if (pattern->getDebugName().contains("EmptyMaskOp"))
+    return false;
+  std::optional<OperationName> root = pattern->getRootKind();
+  return llvm::any_of(faulty, [&](StringRef name) {
+    return pattern->getDebugName().contains(name) ||
+           (root && root->getStringRef().starts_with(name));
   });
 }
 

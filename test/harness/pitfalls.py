@@ -51,22 +51,6 @@ def _control_flow():
         turns = len(range(start, end, step))
         yield map_case(f"a loop across most of {type_}", "i32", body, t, t, t + turns * t)
 
-    pick = """
-    func.func private @pick(%x: i32, %at: index, %from: index) -> i32 {
-      %own = memref.alloca() : memref<1024xi32>
-      memref.store %x, %own[%at] : memref<1024xi32>
-      %r = memref.load %own[%from] : memref<1024xi32>
-      return %r : i32
-    }"""
-    body = """%turns = arith.constant 3000 : index
-    %from = arith.index_cast %y : i32 to index
-    %r = scf.for %i = %c0 to %turns step %c1 iter_args(%sum = %x) -> i32 {
-      %same = func.call @pick(%y, %t, %from) : (i32, index, index) -> i32
-      %next = arith.addi %sum, %same : i32
-      scf.yield %next : i32
-    }"""
-    yield map_case("a private buffer in each call", "i32", body, t, t, 3001 * t, pick)
-
 
 def _integers():
     t = np.arange(COUNT, dtype=np.int64) * 50
@@ -112,6 +96,48 @@ def _floats():
         yield map_case(f"{cast} to bf16", "i32", body, sign * (ties + 1), ties, expected)
 
 
+def _folds():
+    t = np.arange(COUNT, dtype=np.int32)
+    body = """%pair = vector.from_elements %x, %y : vector<2x1xi32>
+    %cube = vector.broadcast %pair : vector<2x1xi32> to vector<2x2x1xi32>
+    %square = vector.shape_cast %cube : vector<2x2x1xi32> to vector<2x2xi32>
+    %swapped = vector.shuffle %square, %square [3, 0] : vector<2x2xi32>, vector<2x2xi32>
+    %r = vector.extract %swapped[1, 1] : i32 from vector<2x2xi32>"""
+    yield map_case("reshaping a broadcast", "i32", body, t, -t, -t)
+
+    body = """%part = vector.broadcast %y : i32 to vector<2x1xi32>
+    %rest = vector.broadcast %x : i32 to vector<2x2xi32>
+    %whole = vector.insert_strided_slice %part, %rest {offsets = [0, 1], strides = [1, 1]}
+      : vector<2x1xi32> into vector<2x2xi32>
+    %row = vector.extract_strided_slice %whole {offsets = [0], sizes = [1], strides = [1]}
+      : vector<2x2xi32> to vector<1x2xi32>
+    %r = vector.extract %row[0, 0] : i32 from vector<1x2xi32>"""
+    yield map_case("a row of a patched matrix", "i32", body, t, -t, t)
+
+    cube, flat = (
+        f"memref<{shape}xi32, strided<{strides}, offset: ?>>"
+        for shape, strides in [("?x?x?x?", "[?, ?, ?, ?]"), ("1x?", "[?, ?]")]
+    )
+    body = f"""%n = memref.dim %ys, %c0 : memref<?xi32>
+    %cube = memref.reinterpret_cast %ys to offset: [%c0], sizes: [%c1, %n, %c1, %c1],
+      strides: [%n, %c1, %n, %n] : memref<?xi32> to {cube}
+    %flat = memref.subview %cube[0, 0, 0, 0] [1, %n, 1, 1] [1, 1, 1, 1] : {cube} to {flat}
+    %r = memref.load %flat[%c0, %t] : {flat}"""
+    yield map_case("dropping some dimensions of size 1", "i32", body, t, -t, -t)
+
+    x = t.astype(np.float32) - 12
+    body = """%a = complex.create %x, %x : complex<f32>
+    %b = complex.create %y, %y : complex<f32>
+    %less = complex.sub %a, %b : complex<f32>
+    %back = complex.add %less, %b : complex<f32>
+    %r = complex.re %back : complex<f32>"""
+    yield map_case("a complex sum that rounds", "f32", body, x, x + 1e10, abs(0 * x))
+
+    body = """%zero = arith.constant 0.0 : f32
+    %r = math.atan2 %zero, %zero : f32"""
+    yield map_case("the angle of the origin", "f32", body, x, x, abs(0 * x))
+
+
 def _for_llvm():
     t = np.arange(COUNT, dtype=np.int64)
     body = """%less = index.sub %x, %y
@@ -128,6 +154,35 @@ def _for_llvm():
         }} : vector<2xi1> -> f32"""
         yield map_case(f"a masked {kind}", "f32", body, x, -x, x)
 
+    body = """%one = vector.broadcast %x : i64 to vector<1x1xi64>
+    %start = vector.broadcast %y : i64 to vector<1xi64>
+    %on = vector.create_mask %c1, %t : vector<1x1xi1>
+    %sums = vector.mask %on {
+      vector.multi_reduction <add>, %one, %start [1] : vector<1x1xi64> to vector<1xi64>
+    } : vector<1x1xi1> -> vector<1xi64>
+    %r = vector.extract %sums[0] : i64 from vector<1xi64>"""
+    yield map_case("a masked sum of one lane", "i64", body, t + 5, t, t + (t > 0) * (t + 5))
+
+    pick = """
+    func.func private @pick(%x: i32, %at: index, %from: index) -> i32 {
+      %first = memref.alloca() : memref<1024xi32>
+      %second = memref.alloca() : memref<1024xi32>
+      %which = arith.trunci %x : i32 to i1
+      %own = arith.select %which, %first, %second : memref<1024xi32>
+      memref.store %x, %own[%at] : memref<1024xi32>
+      %r = memref.load %own[%from] : memref<1024xi32>
+      return %r : i32
+    }"""
+    body = """%turns = arith.constant 3000 : index
+    %from = arith.index_cast %y : i32 to index
+    %r = scf.for %i = %c0 to %turns step %c1 iter_args(%sum = %x) -> i32 {
+      %same = func.call @pick(%y, %t, %from) : (i32, index, index) -> i32
+      %next = arith.addi %sum, %same : i32
+      scf.yield %next : i32
+    }"""
+    words = t.astype(np.int32)
+    yield map_case("private buffers in each call", "i32", body, words, words, 3001 * t, pick)
+
     for width in [1, 4]:
         body = f"""%base = arith.trunci %x : i64 to i{width}
         %exponent = arith.trunci %y : i64 to i{width}
@@ -138,7 +193,7 @@ def _for_llvm():
 
 
 def cases(target):
-    for group in [_control_flow, _integers, _floats]:
+    for group in [_control_flow, _integers, _floats, _folds]:
         yield from group()
     if not target.startswith(("vulkan", "opencl", "metal")):
         yield from _for_llvm()

@@ -40,11 +40,14 @@ void padAllocations(Operation *module);
 /// What `atomicx-legalize` does to the ops under `unit` that are for `target`.
 LogicalResult legalizeAtomics(Operation *unit, const Target &target,
                               bool explain = false);
+/// Expands the complex arithmetic under `root` that passes `filter`.
+LogicalResult expandComplex(Operation *root,
+                            function_ref<bool(Operation *)> filter = nullptr);
 /// What `atomicx-expand-math` does to the ops under `root` that pass `filter`.
 LogicalResult expandMath(Operation *root,
                          function_ref<bool(Operation *)> filter = nullptr);
 
-/// Takes out upstream's canonicalization patterns that give wrong results.
+/// Takes out upstream's canonicalization patterns that may give wrong results.
 void eraseFaultyPatterns(RewritePatternSet &patterns);
 
 /// The patterns of `atomicx-fold-views`.

@@ -63,8 +63,18 @@ def AtomicXExpandCollectives : Pass<"atomicx-expand-collectives"> {
     "::mlir::atomicx::AtomicXDialect", "::mlir::memref::MemRefDialect"]);
 }
 
+def AtomicXAvoidFolds : Pass<"atomicx-avoid-folds"> {
+  let summary = "Rewrite the ops that upstream's folders get wrong";
+  let description = [{
+    Unlike a pattern, a folder cannot be left out, so this comes before any pass
+    that folds. It covers complex arithmetic, `math.atan2`, partial slices of
+    vectors, and subviews that drop only some of their dimensions of size 1.
+  }];
+  let dependentDialects = builtDialects;
+}
+
 def AtomicXSimplify : Pass<"atomicx-simplify"> {
-  let summary = "Canonicalize, without upstream's patterns that give wrong results";
+  let summary = "Canonicalize, without upstream's patterns that may give wrong results";
 }
 
 def AtomicXExpandReshapes : Pass<"atomicx-expand-reshapes"> {

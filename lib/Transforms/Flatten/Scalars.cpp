@@ -135,13 +135,16 @@ bool Flattener::visitAggregate(Operation *op) {
               return std::nullopt;
             return regroup(values.at(op->getOperand(0)), from, to);
           })
-          .Case([&](vector::ShuffleOp shuffle) -> Result {
-            if (shuffle.getType().getRank() != 1)
-              return std::nullopt;
+          .Case([&](vector::ShuffleOp shuffle) {
             Values both = concatenate(op->getOperands());
-            return llvm::map_to_vector<6>(shuffle.getMask(), [&](int64_t lane) {
-              return both[std::max<int64_t>(lane, 0)];
-            });
+            size_t size =
+                countScalars(shuffle.getType()) / shuffle.getMask().size();
+            Values rows;
+            for (int64_t row : shuffle.getMask())
+              llvm::append_range(
+                  rows,
+                  ArrayRef(both).slice(std::max<int64_t>(row, 0) * size, size));
+            return rows;
           })
           // With a constant position, the selects fold away.
           .Case([&](vector::ExtractOp extract) {

@@ -285,32 +285,45 @@ static bool isComplexArithmetic(Operation *op) {
               complex::ConstantOp, complex::BitcastOp>(op);
 }
 
-/// Visits the ops that are to be expanded, if they need it.
-using Walk = function_ref<void(function_ref<void(Operation *)>)>;
+using Filter = function_ref<bool(Operation *)>;
 
-static LogicalResult expandComplex(Operation *root, Walk walk) {
+static void walk(Operation *root, Filter filter,
+                 function_ref<void(Operation *)> visit) {
+  root->walk([&](Operation *op) {
+    if (!filter || filter(op))
+      visit(op);
+  });
+}
+
+LogicalResult atomicx::expandComplex(Operation *root, Filter filter) {
   SmallVector<Operation *> ops;
-  walk([&](Operation *op) {
+  walk(root, filter, [&](Operation *op) {
     if (!isComplexArithmetic(op) || !anyType(op, isNarrowFloat))
       return;
     Emitter b(op);
     op->replaceAllUsesWith(widen(b, op, isNarrowFloat, b.getF32Type()));
     op->erase();
   });
-  walk([&](Operation *op) {
+  walk(root, filter, [&](Operation *op) {
     if (isComplexArithmetic(op))
       ops.push_back(op);
   });
+
+  if (ops.empty())
+    return success();
 
   ConversionTarget target(*root->getContext());
   target.markUnknownOpDynamicallyLegal(
       [](Operation *op) { return !isComplexArithmetic(op); });
   RewritePatternSet patterns(root->getContext());
   populateComplexToStandardConversionPatterns(patterns);
-  return applyPartialConversion(ops, target, std::move(patterns));
+  // The folders treat floats as real numbers: to them (a - b) + b is a.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(ops, target, std::move(patterns), config);
 }
 
-static LogicalResult expandReal(Operation *root, Walk walk,
+static LogicalResult expandReal(Operation *root, Filter filter,
                                 Arithmetic arithmetic) {
   RewritePatternSet patterns(root->getContext());
   patterns.add<ExpandPattern>(root->getContext(), arithmetic);
@@ -324,7 +337,7 @@ static LogicalResult expandReal(Operation *root, Walk walk,
   });
 
   SmallVector<Operation *> ops;
-  walk([&](Operation *op) {
+  walk(root, filter, [&](Operation *op) {
     if (needsExpansion(op, arithmetic) ||
         isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
       ops.push_back(op);
@@ -337,21 +350,15 @@ static LogicalResult expandReal(Operation *root, Walk walk,
 
 LogicalResult atomicx::expandMath(Operation *root,
                                   function_ref<bool(Operation *)> filter) {
-  auto walk = [&](function_ref<void(Operation *)> visit) {
-    root->walk([&](Operation *op) {
-      if (!filter || filter(op))
-        visit(op);
-    });
-  };
   const Target *target = Target::around(root);
   bool hasAll = !target || !target->isFlattened();
   Arithmetic arithmetic = {hasAll, hasAll || target->has(feature::f64),
                            !hasAll && !target->isSPIRV()};
-  if (failed(expandComplex(root, walk)) ||
-      failed(expandReal(root, walk, arithmetic)))
+  if (failed(expandComplex(root, filter)) ||
+      failed(expandReal(root, filter, arithmetic)))
     return failure();
   bool isComplete = true;
-  walk([&](Operation *op) {
+  walk(root, filter, [&](Operation *op) {
     if (!needsExpansion(op, arithmetic))
       return;
     emitError(op->getLoc())

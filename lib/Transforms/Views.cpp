@@ -1,8 +1,10 @@
-//===- ExpandReshapes.cpp - Reshapes as sizes and strides -----------------===//
+//===- Views.cpp - Views that upstream gets wrong -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+
+#include "Views.h"
 
 #include "Emitter.h"
 #include "PassDetail.h"
@@ -17,7 +19,7 @@ namespace mlir::atomicx {
 using namespace mlir;
 using namespace mlir::atomicx;
 
-/// Replaces `reshape` by a view of the buffer that `source` describes.
+/// Replaces `reshape` by a view that starts where `source` does.
 static void replace(Operation *reshape, memref::ExtractStridedMetadataOp source,
                     ValueRange sizes, ValueRange strides) {
   Emitter b(reshape);
@@ -31,7 +33,7 @@ static void replace(Operation *reshape, memref::ExtractStridedMetadataOp source,
     return fields;
   };
   reshape->replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b, type, source.getBaseBuffer(),
+      b, type, source.getSource(),
       preferKnown(knownOffset, source.getOffset()).front(),
       preferKnown(type.getShape(), sizes), preferKnown(knownStrides, strides)));
   reshape->erase();
@@ -69,6 +71,30 @@ static void collapse(memref::CollapseShapeOp op) {
     }
     sizes.push_back(size);
     strides.push_back(stride);
+  }
+  replace(op, source, sizes, strides);
+}
+
+bool atomicx::dropsSomeUnitDims(memref::SubViewOp op) {
+  return op.getType().getRank() < op.getSourceType().getRank() &&
+         llvm::is_contained(op.getType().getShape(), 1);
+}
+
+void atomicx::splitOffDroppedDims(memref::SubViewOp op) {
+  Emitter b(op);
+  auto whole =
+      memref::SubViewOp::create(b, op.getSource(), op.getMixedOffsets(),
+                                op.getMixedSizes(), op.getMixedStrides());
+  auto source = memref::ExtractStridedMetadataOp::create(b, whole);
+  // Which of several adjacent ones goes makes no difference.
+  llvm::SmallDenseSet<unsigned> dropped =
+      *computeRankReductionMask(op.getStaticSizes(), op.getType().getShape());
+  Values sizes, strides;
+  for (unsigned dim : llvm::seq(op.getSourceType().getRank())) {
+    if (dropped.contains(dim))
+      continue;
+    sizes.push_back(source.getSizes()[dim]);
+    strides.push_back(source.getStrides()[dim]);
   }
   replace(op, source, sizes, strides);
 }
