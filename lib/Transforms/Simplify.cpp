@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "PassDetail.h"
+#include "Views.h"
 
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::atomicx {
@@ -18,9 +20,8 @@ using namespace mlir::atomicx;
 
 /// Matched against the name of a pattern, and of the op that it rewrites.
 static constexpr StringLiteral faulty[] = {
-    // Several lose strides, masks or the order of lanes, and combining needs
-    // none.
-    "vector.", "memref.collapse_shape", "memref.expand_shape", "memref.subview",
+    // Several lose strides, masks or the order of lanes, or crash.
+    "vector.", "memref.collapse_shape", "memref.expand_shape",
     // It takes x - y < 0 for x < y.
     "index.cmp",
     // They lose the truncation between two casts.
@@ -30,15 +31,38 @@ static constexpr StringLiteral faulty[] = {
     // It mishandles a result that `scf.condition` passes on twice.
     "WhileMoveIfDown"};
 
+/// The exceptions, which only remove constant or idle masks.
+static constexpr StringLiteral sound[] = {
+    "CompressStoreFolder", "::CreateMaskFolder", "EmptyMaskOp",
+    "ExpandLoadFolder",    "MaskedLoadFolder",   "MaskedStoreFolder"};
+
 static bool isFaulty(const std::unique_ptr<RewritePattern> &pattern) {
-  // Nothing else removes a `vector.mask` with no op in it.
-  if (pattern->getDebugName().contains("EmptyMaskOp"))
-    return false;
   std::optional<OperationName> root = pattern->getRootKind();
-  return llvm::any_of(faulty, [&](StringRef name) {
+  auto matches = [&](StringRef name) {
     return pattern->getDebugName().contains(name) ||
            (root && root->getStringRef().starts_with(name));
-  });
+  };
+  return llvm::any_of(faulty, matches) && llvm::none_of(sound, matches);
+}
+
+/// The part of `SimplifyTrivialLoops` that matters, where nothing overflows.
+static LogicalResult inlineOneTurn(scf::ForOp loop, PatternRewriter &rewriter) {
+  std::optional<int64_t> start = getConstantIntValue(loop.getLowerBound());
+  std::optional<int64_t> end = getConstantIntValue(loop.getUpperBound());
+  if (!start || !end || *start < 0 || *end < 0)
+    return failure();
+  return loop.promoteIfSingleIteration(rewriter);
+}
+
+/// Upstream would make such a size static, and then drop the wrong dimension.
+static LogicalResult splitAtConstantOne(memref::SubViewOp op,
+                                        PatternRewriter &rewriter) {
+  if (op.getType().getRank() == op.getSourceType().getRank() ||
+      llvm::none_of(op.getSizes(),
+                    [](Value size) { return isOneInteger(size); }))
+    return failure();
+  splitOffDroppedDims(rewriter, op);
+  return success();
 }
 
 void atomicx::eraseFaultyPatterns(RewritePatternSet &patterns) {
@@ -54,6 +78,10 @@ struct SimplifyPass : atomicx::impl::AtomicXSimplifyBase<SimplifyPass> {
     for (RegisteredOperationName op : context->getRegisteredOperations())
       op.getCanonicalizationPatterns(all, context);
     eraseFaultyPatterns(all);
+    all.add(inlineOneTurn);
+    all.add(splitAtConstantOne, /*benefit=*/2);
+    // A transfer cannot be unrolled inside a `vector.mask`.
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(all);
     patterns = std::move(all);
     return success();
   }

@@ -20,26 +20,26 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// Replaces `reshape` by a view that starts where `source` does.
-static void replace(Operation *reshape, memref::ExtractStridedMetadataOp source,
-                    ValueRange sizes, ValueRange strides) {
-  Emitter b(reshape);
+static void replace(RewriterBase &rewriter, Operation *reshape,
+                    memref::ExtractStridedMetadataOp source, ValueRange sizes,
+                    ValueRange strides) {
+  rewriter.setInsertionPoint(reshape);
   auto type = cast<MemRefType>(reshape->getResult(0).getType());
   auto [knownStrides, knownOffset] = type.getStridesAndOffset();
   auto preferKnown = [&](ArrayRef<int64_t> known, ValueRange computed) {
     SmallVector<OpFoldResult> fields(computed.begin(), computed.end());
     for (auto [field, number] : llvm::zip_equal(fields, known))
       if (ShapedType::isStatic(number))
-        field = b.getIndexAttr(number);
+        field = rewriter.getIndexAttr(number);
     return fields;
   };
-  reshape->replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b, type, source.getSource(),
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      reshape, type, source.getSource(),
       preferKnown(knownOffset, source.getOffset()).front(),
-      preferKnown(type.getShape(), sizes), preferKnown(knownStrides, strides)));
-  reshape->erase();
+      preferKnown(type.getShape(), sizes), preferKnown(knownStrides, strides));
 }
 
-static void expand(memref::ExpandShapeOp op) {
+static void expand(RewriterBase &rewriter, memref::ExpandShapeOp op) {
   Emitter b(op);
   auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
   SmallVector<Value> sizes =
@@ -53,10 +53,10 @@ static void expand(memref::ExpandShapeOp op) {
       stride = stride * sizes[dim];
     }
   }
-  replace(op, source, sizes, strides);
+  replace(rewriter, op, source, sizes, strides);
 }
 
-static void collapse(memref::CollapseShapeOp op) {
+static void collapse(RewriterBase &rewriter, memref::CollapseShapeOp op) {
   Emitter b(op);
   auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
   Values sizes, strides;
@@ -72,7 +72,7 @@ static void collapse(memref::CollapseShapeOp op) {
     sizes.push_back(size);
     strides.push_back(stride);
   }
-  replace(op, source, sizes, strides);
+  replace(rewriter, op, source, sizes, strides);
 }
 
 bool atomicx::dropsSomeUnitDims(memref::SubViewOp op) {
@@ -80,8 +80,9 @@ bool atomicx::dropsSomeUnitDims(memref::SubViewOp op) {
          llvm::is_contained(op.getType().getShape(), 1);
 }
 
-void atomicx::splitOffDroppedDims(memref::SubViewOp op) {
-  Emitter b(op);
+void atomicx::splitOffDroppedDims(RewriterBase &rewriter,
+                                  memref::SubViewOp op) {
+  Emitter b(op, rewriter.getListener());
   auto whole =
       memref::SubViewOp::create(b, op.getSource(), op.getMixedOffsets(),
                                 op.getMixedSizes(), op.getMixedStrides());
@@ -96,15 +97,18 @@ void atomicx::splitOffDroppedDims(memref::SubViewOp op) {
     sizes.push_back(source.getSizes()[dim]);
     strides.push_back(source.getStrides()[dim]);
   }
-  replace(op, source, sizes, strides);
+  replace(rewriter, op, source, sizes, strides);
 }
 
 namespace {
 struct ExpandReshapesPass
     : atomicx::impl::AtomicXExpandReshapesBase<ExpandReshapesPass> {
   void runOnOperation() override {
-    getOperation()->walk(expand);
-    getOperation()->walk(collapse);
+    IRRewriter rewriter(&getContext());
+    getOperation()->walk(
+        [&](memref::ExpandShapeOp op) { expand(rewriter, op); });
+    getOperation()->walk(
+        [&](memref::CollapseShapeOp op) { collapse(rewriter, op); });
   }
 };
 } // namespace

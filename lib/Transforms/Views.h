@@ -16,7 +16,7 @@ namespace mlir::atomicx {
 bool dropsSomeUnitDims(memref::SubViewOp op);
 
 /// Replaces `op` by a subview of full rank, and a view of that.
-void splitOffDroppedDims(memref::SubViewOp op);
+void splitOffDroppedDims(RewriterBase &rewriter, memref::SubViewOp op);
 
 } // namespace mlir::atomicx
 

@@ -16,7 +16,24 @@ gpu.module @kernels {
     gpu.return
   }
 
-  // Any other stays, since it may fit where its buffer does not.
+  // Tiling leaves constants as operands, and loops of one turn.
+  // CHECK: remark: {{.*}}kept in 256 bytes {{.*}} as a copy;
+  gpu.func @tiled(%m: memref<?xf32>, %ats: memref<?xindex>, %n: index, %v: f32) kernel {
+    %t = gpu.global_id x
+    %c1 = arith.constant 1 : index
+    %c64 = arith.constant 64 : index
+    scf.for %once = %c1 to %c64 step %c64 {
+      gpu.barrier
+      %tile = memref.subview %m[%n] [%c64] [%c1] : memref<?xf32> to memref<?xf32, strided<[?], offset: ?>>
+      scf.for %i = %t to %n step %t {
+        %at = memref.load %ats[%i] : memref<?xindex>
+        atomicx.accumulate add %v, %tile[%at] scope(device) : f32, memref<?xf32, strided<[?], offset: ?>>
+      }
+    }
+    gpu.return
+  }
+
+  // An invariant view stays, since it may fit where its buffer does not.
   // CHECK: remark: {{.*}}kept in 512 bytes {{.*}} as a copy;
   gpu.func @invariant(%m: memref<?x128xf32>, %ats: memref<?xindex>, %n: index, %v: f32) kernel {
     %t = gpu.global_id x

@@ -125,6 +125,28 @@ def _folds():
     %r = memref.load %flat[%c0, %t] : {flat}"""
     yield map_case("dropping some dimensions of size 1", "i32", body, t, -t, -t)
 
+    rows = "memref<?xi32, strided<[?], offset: ?>>"
+    body = f"""%n = memref.dim %ys, %c0 : memref<?xi32>
+    %square = memref.reinterpret_cast %ys to offset: [0], sizes: [1, %n, 1], strides: [%n, 1, %n]
+      : memref<?xi32> to memref<1x?x1xi32, strided<[?, 1, ?]>>
+    %part = memref.subview %square[0, %t, 0] [1, %c1, 1] [%c1, %c1, %c1]
+      : memref<1x?x1xi32, strided<[?, 1, ?]>> to {rows}
+    %r = memref.load %part[%c0] : {rows}"""
+    yield map_case("a size that is a constant 1", "i32", body, t, -t, -t)
+
+    body = """%n = memref.dim %ys, %c0 : memref<?xi32>
+    %on = vector.create_mask %c1, %c1 : vector<1x1xi1>
+    %column = memref.expand_shape %ys [[0, 1]] output_shape [%n, 1]
+      : memref<?xi32> into memref<?x1xi32>
+    %one = vector.mask %on {
+      vector.transfer_read %column[%c1, %c0], %x {in_bounds = [true, true]}
+        : memref<?x1xi32>, vector<1x1xi32>
+    } : vector<1x1xi1> -> vector<1x1xi32>
+    %start = vector.broadcast %x : i32 to vector<1x1xi32>
+    %sum = vector.multi_reduction <add>, %one, %start [] : vector<1x1xi32> to vector<1x1xi32>
+    %r = vector.extract %sum[0, 0] : i32 from vector<1x1xi32>"""
+    yield map_case("a full mask, and a sum over no dimension", "i32", body, t, t + 7, t + 8)
+
     x = t.astype(np.float32) - 12
     body = """%a = complex.create %x, %x : complex<f32>
     %b = complex.create %y, %y : complex<f32>
@@ -182,6 +204,14 @@ def _for_llvm():
     }"""
     words = t.astype(np.int32)
     yield map_case("private buffers in each call", "i32", body, words, words, 3001 * t, pick)
+
+    body = """%cube = memref.reinterpret_cast %ys to offset: [0], sizes: [2, 2, 2],
+      strides: [4, 2, 1] : memref<?xi64> to memref<2x2x2xi64>
+    %on = arith.constant dense<[[true, true], [false, false]]> : vector<2x2xi1>
+    %all = vector.transfer_read %cube[%c0, %c1, %c0], %x, %on
+      {permutation_map = affine_map<(a, b, c) -> (c, a)>} : memref<2x2x2xi64>, vector<2x2xi64>
+    %r = vector.extract %all[1, 0] : i64 from vector<2x2xi64>"""
+    yield map_case("a masked transfer that skips a dimension", "i64", body, -t, t, [3] * COUNT)
 
     for width in [1, 4]:
         body = f"""%base = arith.trunci %x : i64 to i{width}

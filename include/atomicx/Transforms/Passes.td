@@ -68,7 +68,8 @@ def AtomicXAvoidFolds : Pass<"atomicx-avoid-folds"> {
   let description = [{
     Unlike a pattern, a folder cannot be left out, so this comes before any pass
     that folds. It covers complex arithmetic, `math.atan2`, partial slices of
-    vectors, and subviews that drop only some of their dimensions of size 1.
+    vectors, reductions over no dimension, masked transfers that skip one, and
+    subviews that drop only some of their dimensions of size 1.
   }];
   let dependentDialects = builtDialects;
 }
