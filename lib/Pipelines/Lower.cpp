@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "atomicx/Conversion/Passes.h"
+#include "atomicx/Dialect/Search.h"
 #include "atomicx/Pipelines/Compiler.h"
 #include "atomicx/Target/Target.h"
 
@@ -32,13 +33,9 @@ static constexpr StringLiteral foreign = "atomicx.foreign";
 static bool isOwn(Operation *op) { return !op->hasAttr(foreign); }
 
 static bool hasAtomics(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        return isa_and_nonnull<AtomicXDialect>(op->getDialect())
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return containsOp(root, [](Operation *op) {
+    return isa_and_nonnull<AtomicXDialect>(op->getDialect());
+  });
 }
 
 /// Upstream would call a vendor's library for these.

@@ -7,6 +7,7 @@
 #include "atomicx/Pipelines/Pipeline.h"
 
 #include "atomicx/Conversion/Passes.h"
+#include "atomicx/Dialect/Search.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -42,10 +43,7 @@ public:
   }
 
   void runOnOperation() override {
-    WalkResult search = getOperation()->walk([&](Operation *op) {
-      return needs(op) ? WalkResult::interrupt() : WalkResult::advance();
-    });
-    if (!search.wasInterrupted())
+    if (!containsOp(getOperation(), needs))
       markAllAnalysesPreserved();
     else if (failed(runPipeline(passes, getOperation())))
       signalPassFailure();

@@ -232,6 +232,22 @@ Expr Emitter::pack(Type type, ValueRange scalars) {
   return (*this)(scalars.front());
 }
 
+Expr Emitter::mapWords(Value value, function_ref<Value(Value)> map) {
+  Values scalars = unpack(value);
+  for (Value &scalar : scalars) {
+    Expr bits = (*this)(scalar).toBits();
+    Type type = bits.getType();
+    auto mapLow = [&](Expr rest) {
+      return (*this)(map(rest.to(getI32Type()))).to(type);
+    };
+    Expr mapped = mapLow(bits);
+    for (int at = 32; at < int(type.getIntOrFloatBitWidth()); at += 32)
+      mapped = mapped | mapLow(bits >> at) << at;
+    scalar = mapped.bitsAs(scalar.getType());
+  }
+  return pack(value.getType(), scalars);
+}
+
 void Emitter::ifThen(Value condition, function_ref<void()> body) {
   if (matchPattern(condition, m_One()))
     return body();

@@ -99,6 +99,10 @@ public:
   /// The inverse of `unpack`.
   Expr pack(Type type, ValueRange scalars);
 
+  /// Passes the bits of each lane or part of `value` through `map`, an i32 at a
+  /// time.
+  Expr mapWords(Value value, function_ref<Value(Value)> map);
+
   void ifThen(Value condition, function_ref<void()> body);
   Values ifElse(Value condition, function_ref<Values()> thenBody,
                 function_ref<Values()> elseBody);

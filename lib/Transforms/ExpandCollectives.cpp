@@ -129,19 +129,10 @@ static void expand(gpu::ShuffleOp op, const Target &target) {
   source = isValid.select(lane - position + source, lane);
   Value width =
       target.family.namesLanes ? b(op.getWidth()) : b.i32(target.subgroupSize);
-  Values lanes = b.unpack(op.getValue());
-  for (Value &each : lanes) {
-    Expr bits = b(each).toBits();
-    Expr moved = b.constant(bits.getType(), 0);
-    for (int at = 0; at < int(bits.getType().getIntOrFloatBitWidth());
-         at += 32) {
-      auto word = gpu::ShuffleOp::create(b, (bits >> at).to(b.getI32Type()),
-                                         source, width, gpu::ShuffleMode::IDX);
-      moved = moved | b(word.getShuffleResult()).to(bits.getType()) << at;
-    }
-    each = moved.bitsAs(each.getType());
-  }
-  Value result = b.pack(type, lanes);
+  Value result = b.mapWords(op.getValue(), [&](Value word) {
+    return gpu::ShuffleOp::create(b, word, source, width, gpu::ShuffleMode::IDX)
+        .getShuffleResult();
+  });
   op.replaceAllUsesWith(Values{result, isValid});
   op.erase();
 }

@@ -7,6 +7,7 @@
 #include "Hoist.h"
 
 #include "PassDetail.h"
+#include "atomicx/Dialect/Search.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
@@ -28,14 +29,8 @@ static bool mayTrap(Operation *op) {
            divisor.isStrictlyPositive());
 }
 
-static bool contains(Operation *root, function_ref<bool(Operation *)> test) {
-  return root
-      ->walk([&](Operation *op) { return WalkResult(failure(test(op))); })
-      .wasInterrupted();
-}
-
 bool atomicx::canRunEarly(Operation *op) {
-  return isPure(op) && !contains(op, mayTrap);
+  return isPure(op) && !containsOp(op, mayTrap);
 }
 
 static bool getsCheck(Operation *op) {
@@ -54,7 +49,7 @@ struct HoistPass : atomicx::impl::AtomicXHoistBase<HoistPass> {
             return loop.isDefinedOutsideOfLoop(value);
           },
           [&](Operation *op, Region *) {
-            return canRunEarly(op) && !(isChecked && contains(op, getsCheck));
+            return canRunEarly(op) && !(isChecked && containsOp(op, getsCheck));
           },
           [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
     });

@@ -14,6 +14,7 @@ using namespace mlir::atomicx;
 Expr atomicx::applyKind(Kind kind, Expr old, Value operand) {
   Emitter &b = old.getEmitter();
   bool isComplex = isa<ComplexType>(old.getType());
+  // `emit` would fold, and upstream's complex folders ignore rounding and -0.
   switch (kind) {
   case Kind::Add:
     return isComplex ? b(complex::AddOp::create(b, old, operand))

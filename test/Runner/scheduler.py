@@ -42,3 +42,15 @@ assert not np.array_equal(olds, run(loop, seed=2)[1])
 ticket = "%old = atomicx.rmw add %one, %m[] scope(device) order(relaxed) : i32, memref<i32>"
 total, olds, _ = run(ticket, seed=1, grid=50, block=1000)
 assert np.array_equal(np.sort(olds), np.arange(total)) and total == 50_000
+
+# Upstream's shuffles and reductions.
+_, olds, _ = run(
+    """%mine = arith.index_cast %t : index to i32
+    %width = arith.constant 32 : i32
+    %next, %valid = gpu.shuffle down %mine, %one, %width : i32
+    %old = gpu.all_reduce add %next uniform {} : (i32) -> i32""",
+    seed=1,
+    grid=1,
+    block=64,
+)
+assert np.all(olds == sum(t + (t % 32 < 31) for t in range(64)))

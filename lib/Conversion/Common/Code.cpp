@@ -19,6 +19,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -69,26 +70,21 @@ static void addByteAccesses(RewritePatternSet &patterns) {
   (patterns.add(accessBytes<OpTs>), ...);
 }
 
-static Value emitFloat(PatternRewriter &rewriter, Operation *op, Type type,
-                       double number) {
-  TypedAttr value = rewriter.getFloatAttr(getElementTypeOrSelf(type), number);
-  if (auto vector = dyn_cast<VectorType>(type))
-    value = DenseElementsAttr::get(vector, value);
-  return arith::ConstantOp::create(rewriter, op->getLoc(), value);
-}
-
 /// Upstream starts a sum from +0, and fills in the lanes that a mask leaves out
 /// of a minimum or maximum with finite numbers.
 static LogicalResult supplyIdentity(vector::ReductionOp op,
                                     PatternRewriter &rewriter) {
   using Kind = vector::CombiningKind;
-  if (!isa<FloatType>(op.getType()))
+  auto type = dyn_cast<FloatType>(op.getType());
+  if (!type)
     return failure();
   auto masking = dyn_cast<vector::MaskOp>(op->getParentOp());
   Operation *root = masking ? masking : op.getOperation();
   rewriter.setInsertionPoint(root);
   if (op.getKind() == Kind::ADD && !op.getAcc()) {
-    Value zero = emitFloat(rewriter, op, op.getType(), -0.0);
+    Value zero = createScalarOrSplatConstant(
+        rewriter, op.getLoc(), type,
+        APFloat::getZero(type.getFloatSemantics(), /*Negative=*/true));
     rewriter.modifyOpInPlace(op, [&] { op.getAccMutable().assign(zero); });
     return success();
   }
@@ -97,8 +93,10 @@ static LogicalResult supplyIdentity(vector::ReductionOp op,
     return failure();
   Value lanes = arith::SelectOp::create(
       rewriter, op.getLoc(), masking.getMask(), op.getVector(),
-      emitFloat(rewriter, op, op.getSourceVectorType(),
-                op.getKind() == Kind::MINIMUMF ? INFINITY : -INFINITY));
+      createScalarOrSplatConstant(
+          rewriter, op.getLoc(), op.getSourceVectorType(),
+          APFloat::getInf(type.getFloatSemantics(),
+                          /*Negative=*/op.getKind() == Kind::MAXIMUMF)));
   rewriter.replaceOpWithNewOp<vector::ReductionOp>(masking, op.getKind(), lanes,
                                                    op.getAcc());
   return success();

@@ -7,6 +7,7 @@
 #include "Patterns.h"
 
 #include "PassDetail.h"
+#include "atomicx/Dialect/Search.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
@@ -200,10 +201,7 @@ static bool mayOrder(Operation *op) {
 }
 
 void atomicx::dropNoAlias(Operation *unit) {
-  WalkResult search = unit->walk([](Operation *op) {
-    return mayOrder(op) ? WalkResult::interrupt() : WalkResult::advance();
-  });
-  if (!search.wasInterrupted())
+  if (!containsOp(unit, mayOrder))
     return;
   unit->walk([](FunctionOpInterface function) {
     for (unsigned index : llvm::seq(function.getNumArguments()))

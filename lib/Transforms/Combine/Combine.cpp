@@ -10,6 +10,7 @@
 #include "Neighbors.h"
 #include "Plan.h"
 #include "Registers.h"
+#include "atomicx/Dialect/Search.h"
 
 namespace mlir::atomicx {
 #define GEN_PASS_DEF_ATOMICXCOMBINE
@@ -132,9 +133,7 @@ struct CombinePass : atomicx::impl::AtomicXCombineBase<CombinePass> {
   void runOnOperation() override {
     auto combineUnit = [&](Operation *unit, const Target &target) {
       for (auto function : unit->getRegion(0).getOps<FunctionOpInterface>())
-        if (!function
-                 .walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
-                 .wasInterrupted())
+        if (!containsOp(function, llvm::IsaPred<gpu::LaunchOp>))
           combine(function, target);
       return success();
     };

@@ -8,6 +8,7 @@
 
 #include "../Memory.h"
 #include "../PassDetail.h"
+#include "atomicx/Dialect/Search.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -156,12 +157,7 @@ StringRef Deferral::whyNoBarriers(Operation *op) {
 bool Deferral::mayWait(FunctionOpInterface function) {
   auto [entry, isNew] = waiting.try_emplace(function);
   if (isNew)
-    entry->second = function
-                        ->walk([](Operation *op) {
-                          return mayPoll(op) ? WalkResult::interrupt()
-                                             : WalkResult::advance();
-                        })
-                        .wasInterrupted();
+    entry->second = containsOp(function, mayPoll);
   return entry->second;
 }
 

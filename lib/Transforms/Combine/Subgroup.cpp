@@ -33,19 +33,9 @@ Values Subgroup::emit(Emitter &b, const Target &target,
 }
 
 Expr Subgroup::shuffle(Value value, Value source) {
-  Type i32 = b.getI32Type();
-  Values scalars = b.unpack(value);
-  for (Value &scalar : scalars) {
-    Expr bits = b(scalar).toBits();
-    Type type = bits.getType();
-    Expr moved = b.emit<ShuffleOp>(lanes, bits.to(i32), source).to(type);
-    if (type.isInteger(64))
-      moved = moved |
-              b.emit<ShuffleOp>(lanes, (bits >> 32).to(i32), source).to(type)
-                  << 32;
-    scalar = moved.bitsAs(scalar.getType());
-  }
-  return b.pack(value.getType(), scalars);
+  return b.mapWords(value, [&](Value word) {
+    return b.emit<ShuffleOp>(lanes, word, source);
+  });
 }
 
 Expr Subgroup::last(Expr set) {

@@ -5,21 +5,20 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Legalize/Words.h"
+#include "atomicx/Dialect/Search.h"
 #include "atomicx/Transforms/Flatten.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
 
 bool atomicx::ordersAcrossWorkgroups(func::FuncOp flat) {
-  WalkResult search = flat.walk([](Operation *op) {
+  return containsOp(flat, [](Operation *op) {
     auto fence = dyn_cast<FenceOp>(op);
     auto access = dyn_cast<AccessOpInterface>(op);
-    bool reachesDevice = (fence && fence.getScope() > Scope::Workgroup) ||
-                         (access && access.getOrder() != Order::Relaxed &&
-                          access.getScope() > Scope::Workgroup);
-    return reachesDevice ? WalkResult::interrupt() : WalkResult::advance();
+    return (fence && fence.getScope() > Scope::Workgroup) ||
+           (access && access.getOrder() != Order::Relaxed &&
+            access.getScope() > Scope::Workgroup);
   });
-  return search.wasInterrupted();
 }
 
 void atomicx::makeWorkgroupAccessesAtomic(func::FuncOp flat) {
