@@ -11,6 +11,13 @@ target_compile_options(MockGPU PRIVATE -fno-sanitize=all)
 add_custom_command(TARGET MockGPU POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 mock/libamdhip64.so)
 
+# For scripts/lint, which alone needs Clang's headers. It runs too briefly to
+# be worth optimising.
+add_library(TidyScope MODULE EXCLUDE_FROM_ALL ../cmake/TidyScope.cpp)
+target_compile_options(TidyScope PRIVATE -O0)
+set_target_properties(TidyScope PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
 add_custom_target(check-atomicx
   COMMAND ${ATOMICX_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS atomicx-compile atomicx-opt atomicx-run AtomicXC AtomicXPlugin MockGPU
