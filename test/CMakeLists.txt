@@ -1,5 +1,7 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(ATOMICX_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+set(ATOMICX_CONFORMANCE_RUNNER atomicx-run CACHE STRING
+  "Runs each conformance case: atomicx-run, or atomicx-run-static, which starts faster")
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_library(MockGPU SHARED EXCLUDE_FROM_ALL Runner/MockGPU.cpp)
@@ -21,6 +23,7 @@ set_target_properties(TidyScope PROPERTIES
 add_custom_target(check-atomicx
   COMMAND ${ATOMICX_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS atomicx-compile atomicx-opt atomicx-run AtomicXC AtomicXPlugin MockGPU
+    ${ATOMICX_CONFORMANCE_RUNNER}
   USES_TERMINAL)
 if(ATOMICX_ENABLE_PYTHON)
   add_dependencies(check-atomicx AtomicXPythonPackage)

@@ -27,7 +27,11 @@ folders = [
 path = os.pathsep.join(map(str, folders))
 packages = [source, source.parent, build / "python_packages"]
 config.environment |= {"PATH": path, "PYTHONPATH": os.pathsep.join(map(str, packages))}
+config.environment["ATOMICX_FULL_TESTS"] = os.environ.get("ATOMICX_FULL_TESTS", "")
+# NumPy would start a spinning thread for each core, which no test uses.
+config.environment["OPENBLAS_NUM_THREADS"] = "1"
 config.substitutions += [
+    ("%{harness}", f"%python -m harness --program={config.conformance_runner}"),
     ("%python", shlex.quote(config.python)),
     ("%{llvm-tools}", shlex.quote(config.llvm_tools)),
     ("%build", shlex.quote(str(build))),

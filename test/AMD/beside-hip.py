@@ -6,6 +6,7 @@ import itertools
 
 from harness import amd
 from harness.case import kernel, module
+from harness.sampling import sample
 from harness.tools import call
 
 TYPES = {"i8": "char", "i16": "short", "i32": "int", "i64": "long", "f32": "float", "f64": "double"}
@@ -29,31 +30,33 @@ def pairs(type_, scope, order):
         yield f"atomicx.store %v, {place}\n{unchanged}", f"__hip_atomic_store(p, v, {tail}"
 
 
-kernels, hip = [], ""
+ops = []
 for type_, scope, order in itertools.product(TYPES, SCOPES, ["relaxed", "acq_rel", "seq_cst"]):
     for ours, theirs in pairs(type_, scope, order):
-        name, memref = f"k{len(kernels)}", f"memref<?x{type_}>"
+        name, memref = f"k{len(ops)}", f"memref<?x{type_}>"
         body = f"{ours}\nmemref.store %old, %out[%t] : {memref}"
-        kernels.append(kernel(f"%m: {memref}, %out: {memref}, %v: {type_}", body, name))
-        hip += f"""extern "C" __attribute__((global)) void {name}(T *m, T *out, T v) {{
+        source = kernel(f"%m: {memref}, %out: {memref}, %v: {type_}", body, name)
+        hip = f"""extern "C" __attribute__((global)) void {name}(T *m, T *out, T v) {{
           int t = __builtin_amdgcn_workitem_id_x();
           T *p = m + t;
           {theirs};
           out[t] = v;
         }}\n""".replace("T", TYPES[type_])
+        ops.append((name, source, hip))
 
 MODES = [
     ([], ["-fatomic-fine-grained-memory", "-fatomic-remote-memory"]),
     (["--assume-device-local"], []),
 ]
-for chip, (our_flags, their_flags) in itertools.product(amd.CHIPS, MODES):
+for part, (chip, (our_flags, their_flags)) in enumerate(itertools.product(amd.CHIPS, MODES)):
+    names, kernels, hip = zip(*sample(ops, part, 3), strict=True)
     ours, _ = amd.compile_and_disassemble(module(*kernels), chip, *our_flags)
     command = ["clang", "-x", "hip", "-O2", f"--offload-arch={chip}", "--offload-device-only"]
     command += ["--no-gpu-bundle-output", "-nogpulib", "-nogpuinc", *their_flags, "-", "-o", "-"]
-    theirs = amd.disassemble(call(*command, source=hip)[0])
+    theirs = amd.disassemble(call(*command, source="".join(hip))[0])
     fewer = 0
-    for index, source in enumerate(kernels):
-        mine, other = ours[f"k{index}"], theirs[f"k{index}"]
+    for name, source in zip(names, kernels, strict=True):
+        mine, other = ours[name], theirs[name]
         loops, other_loops = any(map(amd.is_cas, mine)), any(map(amd.is_cas, other))
         assert loops <= other_loops, (chip, our_flags, source)
         assert set(amd.cache_controls(mine)) <= set(amd.cache_controls(other)), (chip, source)

@@ -3,6 +3,7 @@
 
 from harness import amd, matrix
 from harness.case import module
+from harness.sampling import sample
 from harness.tools import ToolError, compile_source
 
 core = list(matrix.core_cells())
@@ -17,6 +18,9 @@ for chip in [*amd.CHIPS, "gfx1201+wave64"]:
 
     cells = [cell for cell in core if cell != refused]
     assert sum(cell.op != "accumulate" for cell in cells) == 137
+    if chip in ("gfx950", "gfx1201+wave64"):
+        # These have the tables of gfx942 and gfx1201.
+        cells = sample(cells, 1, 5, matrix.Cell.traits)
     for space, flags in [("global", []), ("global", ["--assume-device-local"]), ("workgroup", [])]:
         source = module(*(matrix.cell_kernel(c, space, f"k{i}") for i, c in enumerate(cells)))
         functions, remarks = amd.compile_and_disassemble(source, chip, "-O0", *flags)
@@ -36,7 +40,7 @@ for chip in [*amd.CHIPS, "gfx1201+wave64"]:
             usual = remark.split("; ")[1 if "; for " in remark else 0]
             assert amd.can_avoid_cas(code) != ("compare-and-swap loop" in usual), where
             loop_free += cell.op == "accumulate" and amd.can_avoid_cas(code)
-        print(chip, space, *flags, f"{loop_free} of 102 accumulate cells need no CAS")
+        print(chip, space, *flags, f"{loop_free} accumulate cells need no CAS")
         assert loop_free >= 55 or (chip, space) != ("gfx942", "global")
 
     # With combining, too.

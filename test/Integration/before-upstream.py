@@ -8,6 +8,7 @@ import numpy as np
 
 from harness import matrix
 from harness.case import Pointer, array_of
+from harness.sampling import sample
 from harness.tools import ToolRunner, call
 
 COMMON = ["--lower-affine", "--convert-scf-to-cf", "--expand-strided-metadata"]
@@ -15,7 +16,7 @@ UPSTREAM = {"sm_90": "--convert-gpu-to-nvvm", "gfx942": "--convert-gpu-to-rocdl=
 cells = [*matrix.core_cells(), *matrix.other_cells()]
 
 for start, (target, conversion) in enumerate(UPSTREAM.items()):
-    for case in matrix.cases(cells[start::11], target, ["large"], 1):
+    for case in matrix.cases(sample(cells[start::11], 1, 2), target, ["large"], 1):
         passes = [f"--atomicx-lower=target={target}", *COMMON, conversion]
         lowered, _ = call(
             "atomicx-opt", *passes, "--reconcile-unrealized-casts", source=case.source

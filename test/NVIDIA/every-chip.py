@@ -6,6 +6,7 @@ import re
 
 from harness import matrix
 from harness.case import module
+from harness.sampling import sample
 from harness.tools import ToolError, compile_source
 
 
@@ -23,18 +24,20 @@ core = list(matrix.core_cells())
 assert sum(cell.op != "accumulate" for cell in core) == 138
 assert not any(cell.is_refused_on("sm_90") for cell in core)
 
-for target in targets:
+for part, target in enumerate(targets):
     # The other cells take long, so they go to one chip of each table row's era.
     cells = core + list(matrix.other_cells()) * (target in ("sm_75", "sm_90"))
+    # The chips of an era run the same code, so they share the cells among them.
+    sampled = set(sample(cells, part, 2 if target == "sm_90" else 5, matrix.Cell.traits))
     kernels = []
     for cell in cells:
         if cell.is_refused_on(target):
             message = refusal(module(matrix.cell_kernel(cell, "global")), target)
             assert f"{target} cannot do {cell.op}" in message, message
             assert "no 128-bit compare-and-swap; use sm_90 or later" in message, message
-            continue
-        for space in matrix.SPACES:
-            kernels.append(matrix.cell_kernel(cell, space, f"k{len(kernels)}"))
+        elif cell in sampled:
+            for space in matrix.SPACES:
+                kernels.append(matrix.cell_kernel(cell, space, f"k{len(kernels)}"))
     cubin, _ = compile_source(module(*kernels), target)
     assert cubin.startswith(b"\x7fELF")
     print(target, len(kernels), "kernels")

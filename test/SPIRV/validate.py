@@ -6,13 +6,14 @@ import re
 
 from harness import limits, matrix, spirv
 from harness.case import module
+from harness.sampling import sample
 from harness.suites import SUITES
 from harness.tools import ToolError, compile_source
 
 core = list(matrix.core_cells())
-for target, count in spirv.EXACT_CELLS.items():
+for part, (target, count) in enumerate(spirv.EXACT_CELLS.items(), 1):
     kernels = []
-    for cell in [*core, *matrix.other_cells()]:
+    for cell in sample([*core, *matrix.other_cells()], part, 4, matrix.Cell.traits):
         if not cell.is_refused_on(target):
             spaces = matrix.SPACES + ["large"] * (cell.op == "accumulate")
             kernels += [
@@ -29,9 +30,9 @@ for target, count in spirv.EXACT_CELLS.items():
     for start in range(0, len(kernels), 50):
         spirv.compile_valid(module(*kernels[start : start + 50]), target)
 
-for target in [spirv.FULL_VULKAN, "opencl+int64_atomics+float_add+f64"]:
+for part, target in enumerate([spirv.FULL_VULKAN, "opencl+int64_atomics+float_add+f64"], 1):
     for suite in ["programs", "hazards", "plain", "functions", "examples"]:
-        for case in SUITES[suite](target, 1):
+        for case in sample(SUITES[suite](target, 1), part, 3):
             if not limits.expected_refusal(case, target):
                 spirv.compile_valid(case.source, target)
 

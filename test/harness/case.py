@@ -24,6 +24,8 @@ class Case:
     grid: int = 1
     block: int = 1
     flags: list[str] = field(default_factory=list)
+    # A sample of the cases has each of these at least once.
+    traits: tuple = ()
 
 
 def array_of(argument):

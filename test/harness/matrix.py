@@ -43,6 +43,10 @@ class Cell:
         """The elements of one block's memory. Odd, so that it ends inside a word."""
         return 9 * self.type.width + 20 + self.type.width % 2 - 1
 
+    def traits(self):
+        """What a sample of the cells must cover."""
+        return (self.op, self.kind), self.type
+
     def is_refused_on(self, target):
         for line in REFUSALS.read_text().splitlines():
             if line and not line.startswith("#"):
@@ -299,4 +303,4 @@ def cases(cells, target, spaces, seed):
             name = f"{cell}{' masked' * cell.masked} in {space} memory"
             source = module(cell_kernel(cell, space))
             launch = (LOOP_BLOCKS, LOOP_THREADS) if space in LOOPS else (BLOCKS, THREADS)
-            yield Case(name, source, race.arguments(), race.check, *launch)
+            yield Case(name, source, race.arguments(), race.check, *launch, traits=cell.traits())

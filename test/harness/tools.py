@@ -44,12 +44,13 @@ class ToolRunner:
     target: str
     flags: list[str]
     seed: int | None
+    program: str = "atomicx-run"
     statistics: dict | None = None
 
     def __call__(self, case):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            command = ["atomicx-run", "-", f"--target={self.target}", "--verify-each", *self.flags]
+            command = [self.program, "-", f"--target={self.target}", "--verify-each", *self.flags]
             command += [f"--grid={case.grid}", f"--block={case.block}", *case.flags]
             command += ["--kernel=k"] * (case.source.count("gpu.func") > 1)
             if self.seed is not None:
