@@ -54,6 +54,7 @@ require("nvdisasm", shutil.which("nvdisasm", path=path), "pip install nvidia-cud
 require("clang", shutil.which("clang", path=path), "apt install clang-22")
 require("llvm-14", shutil.which("llvm-as-14"), "apt install llvm-14")
 require("python-package", packages[-1].exists(), "configure with -DATOMICX_ENABLE_PYTHON=ON")
+require("tidy-scope", (build / "lib/TidyScope.so").exists(), "run scripts/lint")
 cross = shutil.which("qemu-aarch64") and Path("/usr/aarch64-linux-gnu/lib/libc.a").exists()
 require("qemu", cross, "apt install qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross")
 imports = subprocess.run([config.python, "-c", "import ml_dtypes, numpy"], capture_output=True)
