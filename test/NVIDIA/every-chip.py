@@ -26,11 +26,14 @@ assert not any(cell.is_refused_on("sm_90") for cell in core)
 
 for part, target in enumerate(targets):
     # The other cells take long, so they go to one chip of each table row's era.
-    cells = core + list(matrix.other_cells()) * (target in ("sm_75", "sm_90"))
-    # The chips of an era run the same code, so they share the cells among them.
-    sampled = set(sample(cells, part, 2 if target == "sm_90" else 5, matrix.Cell.traits))
+    others = list(matrix.other_cells()) * (target in ("sm_75", "sm_90"))
+    # The chips of an era run the same code, so they share the core cells among them.
+    sampled = {
+        *sample(core, part, 5, matrix.Cell.traits),
+        *sample(others, part, 8, matrix.Cell.traits),
+    }
     kernels = []
-    for cell in cells:
+    for cell in core + others:
         if cell.is_refused_on(target):
             message = refusal(module(matrix.cell_kernel(cell, "global")), target)
             assert f"{target} cannot do {cell.op}" in message, message

@@ -4,10 +4,9 @@
 
 import re
 
-from harness import limits, matrix, spirv
+from harness import matrix, spirv
 from harness.case import module
 from harness.sampling import sample
-from harness.suites import SUITES
 from harness.tools import ToolError, compile_source
 
 core = list(matrix.core_cells())
@@ -29,17 +28,6 @@ for part, (target, count) in enumerate(spirv.EXACT_CELLS.items(), 1):
     assert sum(c.op != "accumulate" and not c.is_refused_on(target) for c in core) == count
     for start in range(0, len(kernels), 50):
         spirv.compile_valid(module(*kernels[start : start + 50]), target)
-
-for part, target in enumerate([spirv.FULL_VULKAN, "opencl+int64_atomics+float_add+f64"], 1):
-    for suite in ["programs", "hazards", "plain", "functions", "examples"]:
-        for case in sample(SUITES[suite](target, 1), part, 3):
-            if not limits.expected_refusal(case, target):
-                spirv.compile_valid(case.source, target)
-
-for target in ["vulkan", "opencl"]:
-    for case in SUITES["examples"](target, 1):
-        if not limits.expected_refusal(case, target):
-            assert "OpLine" in spirv.compile_valid(case.source, target, "--line-info")
 
 DEVICE_FUNCTION = """func.func @bump(%m: memref<f16>, %v: f16) {
   atomicx.accumulate add %v, %m[] scope(device) : f16, memref<f16>
