@@ -1,0 +1,1 @@
+"""The host benchmark of `atomicx.scatter`."""
