@@ -1,50 +1,57 @@
-"""Compiles scatter-add.mlir for an H100, and checks it in the simulator."""
+"""Counts the words of Debian's licences with atomicx.scatter, on the host and for an H100."""
 
-import json
-import shlex
-import subprocess
+import re
+import statistics
 import sys
+import timeit
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+import atomicx
 
-def run(*command: str) -> None:
-    print(f"\n$ {shlex.join(command)}", flush=True)
-    subprocess.run(command, check=True)
+LICENCES = Path("/usr/share/common-licenses")
+COPIES = 256
 
 
-def main(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    source = str(Path(__file__).with_name("scatter-add.mlir").relative_to(Path.cwd()))
-    cubin = folder / "scatter-add.cubin"
-    run("atomicx-compile", source, "--target=sm_90", "--explain", "-o", str(cubin))
-    print(f"{cubin}: {cubin.stat().st_size} bytes")
+def report(name: str, call: Callable[[], object]) -> None:
+    seconds = statistics.median(timeit.repeat(call, number=1, repeat=15))
+    print(f"  {name:<16}{seconds * 1e3:6.1f} ms")
 
-    # Skewed indices, and small integers so that every order gives the same sum.
-    rng = np.random.default_rng(0)
-    bins, count = 1 << 20, 1 << 16
-    indices = ((rng.zipf(1.2, count) - 1) % bins).astype(np.int32)
-    values = rng.integers(1, 9, count).astype(np.float32)
-    expected = np.zeros(bins, np.float32)
-    arrays = {"out": expected, "indices": indices, "values": values}
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array)
-    np.add.at(expected, indices, values)
 
-    launch = ["--target=sm_90", "--simulate", "--grid=16", "--block=256"]
-    launch += [f"--arg={folder / name}.npy" for name in arrays]
-    launch += [f"--out-dir={folder}", f"--stats={folder}/stats.json"]
-    for flags in [["-O0"], []]:
-        run("atomicx-run", source, *flags, *launch)
-        if not np.array_equal(np.load(folder / "arg0.npy"), expected):
-            sys.exit("error: the result differs from numpy.add.at")
-        stats = json.loads((folder / "stats.json").read_text())
-        print(
-            f"Equal to numpy.add.at. {count:,} updates took {stats['global_atomics']:,} "
-            f"global atomics, {stats['hottest_address']:,} at the hottest address."
-        )
+def main() -> None:
+    paths = [path for path in sorted(LICENCES.glob("*")) if not path.is_symlink()]
+    if not paths:
+        sys.exit(f"error: there is no text in {LICENCES}")
+    text = " ".join(path.read_text(encoding="utf-8") for path in paths)
+    words, ids = np.unique(re.findall("[a-z]+", text.lower()), return_inverse=True)
+
+    counts = np.zeros(len(words), np.int64)
+    atomicx.scatter(counts, ids, 1)
+
+    expected = np.zeros_like(counts)
+    np.add.at(expected, ids, 1)
+    np.testing.assert_array_equal(counts, expected)
+    commonest = ", ".join(f"{words[i]} {counts[i]:,}" for i in np.argsort(-counts)[:5])
+    print(f"atomicx.scatter(counts, ids, 1) on the {len(ids):,} words in {LICENCES}")
+    print(f"  equals numpy.add.at: {commonest}, ...")
+
+    # One copy takes microseconds, which would mostly time the calls themselves.
+    many = np.tile(ids, COPIES)
+    totals = atomicx.scatter(np.zeros_like(counts), many, 1)
+    np.testing.assert_array_equal(totals, COPIES * expected)
+    print(f"\nOn {COPIES} copies of the text, {len(many):,} words:")
+    report("atomicx.scatter", lambda: atomicx.scatter(totals, many, 1))
+    report("numpy.add.at", lambda: np.add.at(totals, many, 1))
+    report("numpy.bincount", lambda: np.bincount(many, minlength=len(words)))
+
+    simulated = np.zeros_like(counts)
+    atomicx.scatter(simulated, ids, 1, target="sm_90", simulate=True)
+    np.testing.assert_array_equal(simulated, expected)
+    print('\natomicx.scatter(counts, ids, 1, target="sm_90", simulate=True)')
+    print("  compiled for an H100 and run in the simulator, also equals numpy.add.at")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
