@@ -64,10 +64,11 @@ def _alternating(contenders: dict[str, Contender]) -> None:
         return
     import torch
 
-    source = torch.rand(1 << 21)
-    theirs = partial(torch.sigmoid, source, out=torch.empty_like(source))
-    columns = [f"{name} {how}" for how in ["apart", "alternating"] for name in [OURS, "sigmoid"]]
-    print_header("beside a parallel `torch.sigmoid`, ms", *columns, "slowdown of the pair")
+    source = torch.rand(1 << 22)
+    # Short, so that a wait for the other pool's spinning threads stands out.
+    theirs = partial(torch.mul, source, source, out=torch.empty_like(source))
+    columns = [f"{name} {how}" for how in ["apart", "alternating"] for name in [OURS, "mul"]]
+    print_header("beside a parallel `torch.mul`, ms", *columns, "slowdown of the pair")
     for case in [
         Case("2^20 x 1, 4,096", drawn("uniform", 1 << 20, 4096)),
         Case("2^17 x 128, 50,000", drawn("zipf", 1 << 17, 50_000), 128),
