@@ -25,6 +25,7 @@ add_atomicx_library(AtomicXDialect
   Dialect/AtomicXOps.cpp
   Dialect/Canonicalize.cpp
   Dialect/Properties.cpp
+  Dialect/ScatterOps.cpp
 )
 
 add_atomicx_library(AtomicXTarget
@@ -51,6 +52,7 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Combine/Registers.cpp
   Transforms/Combine/Subgroup.cpp
   Transforms/Combine/Table.cpp
+  Transforms/Division.cpp
   Transforms/Emitter.cpp
   Transforms/ExpandCollectives.cpp
   Transforms/Flatten/Buffers.cpp
@@ -73,6 +75,19 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Math/Trigonometry.cpp
   Transforms/Memory.cpp
   Transforms/RuntimeChecks.cpp
+  Transforms/Schedule/Bufferize.cpp
+  Transforms/Schedule/Building.cpp
+  Transforms/Schedule/ChooseForHost.cpp
+  Transforms/Schedule/Device.cpp
+  Transforms/Schedule/Fold.cpp
+  Transforms/Schedule/Host.cpp
+  Transforms/Schedule/InPlace.cpp
+  Transforms/Schedule/Owners.cpp
+  Transforms/Schedule/PrivateCopies.cpp
+  Transforms/Schedule/Region.cpp
+  Transforms/Schedule/Schedule.cpp
+  Transforms/Schedule/Traverse.cpp
+  Transforms/Schedule/Vectorizer.cpp
   Transforms/Simplify.cpp
   Transforms/Strategy.cpp
   Transforms/Views.cpp
@@ -99,6 +114,7 @@ add_atomicx_library(AtomicXToROCDL
 )
 
 add_atomicx_library(AtomicXToLLVM
+  Backends/Host/CallOuts.cpp
   Conversion/LLVM/AtomicXToLLVM.cpp
   Conversion/LLVM/KernelsToLLVM.cpp
   LINK_LIBS AtomicXToLLVMCommon AtomicXTransforms
@@ -137,8 +153,8 @@ set_property(SOURCE Pipelines/ExternalTool.cpp PROPERTY COMPILE_DEFINITIONS
   ATOMICX_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 find_package(Threads REQUIRED)
-add_library(AtomicXHostLaunch STATIC Runtime/HostLaunch.c)
-target_link_libraries(AtomicXHostLaunch PUBLIC Threads::Threads)
+add_library(AtomicXHostLaunch STATIC Runtime/HostLaunch.c Runtime/HostScatter.c)
+target_link_libraries(AtomicXHostLaunch PUBLIC Threads::Threads -l:libgomp.so.1)
 target_include_directories(AtomicXHostLaunch INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 atomicx_export(AtomicXHostLaunch)
 
@@ -147,6 +163,10 @@ get_target_property(boost_context Boost::context LOCATION)
 add_atomicx_library(AtomicXRuntime
   Runtime/Arguments.cpp
   Runtime/Array.cpp
+  Runtime/ArrayScatter.cpp
+  Runtime/ArrayScatterModule.cpp
+  Runtime/Call.cpp
+  Runtime/DeviceCall.cpp
   Runtime/Faults.cpp
   Runtime/GPUs.cpp
   Runtime/Host.cpp
@@ -165,6 +185,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Simulator/NVPTX.cpp
   Runtime/Simulator/Retarget.cpp
   Runtime/Simulator/Simulator.cpp
+  Runtime/StreamErrors.cpp
   Runtime/Vulkan.cpp
   Runtime/VulkanContext.cpp
   LINK_LIBS AtomicXHostLaunch AtomicXPipelines ${boost_context}
@@ -179,6 +200,7 @@ add_atomicx_library(AtomicXCAPI
   CAPI/Dialect.cpp
   CAPI/Program.cpp
   CAPI/Recovery.cpp
+  CAPI/Scatter.cpp
   LINK_LIBS AtomicXRuntime
 )
 

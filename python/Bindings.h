@@ -13,6 +13,7 @@ namespace mlir::atomicx::python {
 
 void bindBuilder(nanobind::module_ &module);
 void bindProgram(nanobind::module_ &module);
+void bindScatter(nanobind::module_ &module);
 
 } // namespace mlir::atomicx::python
 

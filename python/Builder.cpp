@@ -47,7 +47,7 @@ static MlirLocation getCallerLocation(MlirContext context) {
 
 static MlirAttribute toAttribute(MlirContext context, std::string_view name,
                                  nb::handle value) {
-  if (name == "weak" || name == "device_local")
+  if (name == "weak" || name == "drop" || name == "device_local")
     return nb::bool_(value) ? mlirUnitAttrGet(context) : MlirAttribute();
   if (name == "alignment")
     return value.is_none() ? MlirAttribute()
@@ -88,8 +88,8 @@ static PyLocation chooseLocation(PyLocation *stated,
   return {context, getCallerLocation(context->get())};
 }
 
-/// Leaves the result types to the op if `type` is null. An op with a region is
-/// left to verify later.
+/// Leaves the result types to the op if `type` is null. An op with a region, or
+/// that needs one around it, is left to verify later.
 static nb::object create(std::string_view name, PyType *type,
                          const nb::tuple &operands, const nb::handle &indices,
                          const nb::handle &mask, PyLocation *stated,
@@ -131,7 +131,7 @@ static nb::object create(std::string_view name, PyType *type,
     add(text, toAttribute(context, text, value));
   }
   std::array<int32_t, 4> segments = {1, 1, indexCount, !mask.is_none()};
-  if (attributes.contains("kind"))
+  if (name == "atomicx.rmw" || name == "atomicx.accumulate")
     add("operandSegmentSizes",
         mlirDenseI32ArrayGet(context, segments.size(), segments.data()));
 
@@ -143,14 +143,15 @@ static nb::object create(std::string_view name, PyType *type,
     mlirOperationStateAddResults(&state, 1, &result);
   else if (name == "atomicx.rmw" || name == "atomicx.cmpxchg")
     mlirOperationStateEnableResultTypeInference(&state);
-  bool hasRegion = name == "atomicx.update";
+  bool hasRegion = name == "atomicx.update" || name == "atomicx.scatter";
+  bool verifiesAlone = !hasRegion && name != "atomicx.contribute";
   if (MlirRegion region = hasRegion ? mlirRegionCreate() : MlirRegion();
       hasRegion)
     mlirOperationStateAddOwnedRegions(&state, 1, &region);
 
   PyMlirContext::ErrorCapture errors(owner);
   MlirOperation op = mlirOperationCreate(&state);
-  if (!op.ptr || (!hasRegion && !mlirOperationVerify(op))) {
+  if (!op.ptr || (verifiesAlone && !mlirOperationVerify(op))) {
     if (op.ptr)
       mlirOperationDestroy(op);
     throw MLIRError("Invalid op", errors.take());

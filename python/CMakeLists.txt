@@ -23,6 +23,7 @@ declare_mlir_python_sources(AtomicXPythonSources
     _errors.py
     _mlir_libs/_atomicx.pyi
     _mlir_libs/_site_initialize_0.py
+    _scatter.py
     py.typed
 )
 declare_mlir_dialect_python_bindings(
@@ -36,7 +37,7 @@ declare_mlir_dialect_python_bindings(
 declare_mlir_python_extension(AtomicXPythonExtension
   MODULE_NAME _atomicx
   ADD_TO_PARENT AtomicXPythonSources
-  SOURCES Builder.cpp Module.cpp Program.cpp
+  SOURCES Builder.cpp Module.cpp Operands.cpp Program.cpp Scatter.cpp
   PRIVATE_LINK_LIBS LLVMSupport
 )
 

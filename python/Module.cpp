@@ -20,4 +20,5 @@ NB_MODULE(_atomicx, module) {
   });
   mlir::atomicx::python::bindBuilder(module);
   mlir::atomicx::python::bindProgram(module);
+  mlir::atomicx::python::bindScatter(module);
 }

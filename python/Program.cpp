@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx-c/Program.h"
 #include "Bindings.h"
+#include "Operands.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/bit.h"
@@ -15,39 +15,12 @@
 
 namespace nb = nanobind;
 
-static MlirStringRef toRef(std::string_view text) {
-  return {text.data(), text.size()};
-}
+using namespace mlir::atomicx::python;
 
 namespace {
-/// Collects what the C API gives.
-struct Texts {
-  AtomicxOutput getOutput() {
-    return {[](MlirStringRef text, void *self) {
-              static_cast<Texts *>(self)->all.emplace_back(text.data,
-                                                           text.length);
-            },
-            this};
-  }
-
-  /// Raises one of the package's exceptions, with the last text.
-  [[noreturn]] void raise(const char *type) const {
-    nb::object error =
-        nb::module_::import_("atomicx._errors")
-            .attr(type)(nb::bytes(all.back().data(), all.back().size())
-                            .attr("decode")("utf-8", "replace"));
-    PyErr_SetObject(error.type().ptr(), error.ptr());
-    throw nb::python_error();
-  }
-
-  std::vector<std::string> all;
-};
-
 struct Program {
   std::unique_ptr<AtomicxProgram, decltype(&atomicxProgramDestroy)> handle;
 };
-
-using Tensor = nb::ndarray<nb::ro>;
 } // namespace
 
 static Program compile(const nb::bytes &source, std::string_view name,
@@ -93,44 +66,24 @@ static std::vector<nb::bytes> get(Program &program, AtomicxProduct product) {
   return results;
 }
 
-/// `exported` is what `_arrays.export` gives: a text, or else a capsule or an
-/// array, whether that is read-only, and a type code that overrides its own.
-static AtomicxArgument toArgument(nb::handle exported, Tensor &tensor,
-                                  size_t index) {
-  if (nb::isinstance<nb::str>(exported))
-    return {toRef(nb::cast<std::string_view>(exported))};
-  nb::ndarray<> writable;
-  bool isWritable = !nb::cast<bool>(exported[1]) &&
-                    nb::try_cast(exported[0], writable, /*convert=*/false);
-  if (isWritable)
-    tensor = Tensor(writable);
-  else if (!nb::try_cast(exported[0], tensor, /*convert=*/false))
-    Texts{{"argument " + std::to_string(index) +
-           ": DLPack cannot describe this array"}}
-        .raise("ArgumentError");
-  nb::dlpack::dtype type = tensor.dtype();
-  return {{},
-          const_cast<void *>(tensor.data()),
-          tensor.device_type(),
-          tensor.device_id(),
-          exported[2].is_none() ? type.code : nb::cast<uint8_t>(exported[2]),
-          uint32_t(type.bits) * type.lanes,
-          int32_t(tensor.ndim()),
-          tensor.shape_ptr(),
-          tensor.stride_ptr(),
-          !isWritable};
-}
+namespace {
+struct Arguments {
+  explicit Arguments(const nb::list &exported) : tensors(exported.size()) {
+    for (Tensor &tensor : tensors)
+      all.push_back(toArgument(exported[all.size()], tensor, all.size()));
+  }
+
+  llvm::SmallVector<Tensor, 8> tensors;
+  llvm::SmallVector<AtomicxArgument, 8> all;
+};
+} // namespace
 
 static void launch(Program &program, std::string_view kernel,
                    std::array<uint32_t, 3> grid, std::array<uint32_t, 3> block,
                    const nb::list &exported, uintptr_t stream,
                    uint32_t dynamicWorkgroupMemory, bool simulate,
                    uint64_t seed, uint64_t maxSteps, bool check) {
-  llvm::SmallVector<Tensor, 8> tensors(exported.size());
-  llvm::SmallVector<AtomicxArgument, 8> arguments;
-  for (Tensor &tensor : tensors)
-    arguments.push_back(
-        toArgument(exported[arguments.size()], tensor, arguments.size()));
+  Arguments arguments(exported);
   AtomicxLaunch request = {toRef(kernel),
                            {grid[0], grid[1], grid[2]},
                            {block[0], block[1], block[2]},
@@ -140,16 +93,22 @@ static void launch(Program &program, std::string_view kernel,
                            seed,
                            maxSteps,
                            !check};
-  Texts error;
-  AtomicxStatus status = AtomicxSuccess;
-  {
-    nb::gil_scoped_release release;
-    status = atomicxProgramLaunch(program.handle.get(), &request,
-                                  intptr_t(arguments.size()), arguments.data(),
-                                  error.getOutput());
-  }
-  if (status != AtomicxSuccess)
-    error.raise(status == AtomicxBadArgument ? "ArgumentError" : "LaunchError");
+  runReleased([&](AtomicxOutput error) {
+    return atomicxProgramLaunch(program.handle.get(), &request,
+                                intptr_t(arguments.all.size()), arguments.all.data(), error);
+  });
+}
+
+static void call(Program &program, std::string_view function,
+                 const nb::list &exported, uintptr_t stream, bool simulate,
+                 uint64_t seed, uint64_t maxSteps, bool check) {
+  Arguments arguments(exported);
+  AtomicxCall request = {toRef(function), llvm::bit_cast<void *>(stream),
+                         simulate, seed, maxSteps, !check};
+  runReleased([&](AtomicxOutput error) {
+    return atomicxProgramCall(program.handle.get(), &request,
+                              intptr_t(arguments.all.size()), arguments.all.data(), error);
+  });
 }
 
 void mlir::atomicx::python::bindProgram(nb::module_ &module) {
@@ -157,8 +116,10 @@ void mlir::atomicx::python::bindProgram(nb::module_ &module) {
       .value("binary", AtomicxBinary)
       .value("asm", AtomicxAssembly)
       .value("remarks", AtomicxRemarks)
-      .value("kernels", AtomicxKernelNames);
-  nb::class_<Program>(module, "Program").def("get", get).def("launch", launch);
+      .value("kernels", AtomicxKernelNames).value("functions", AtomicxFunctionNames);
+  nb::class_<Program>(module, "Program").def("get", get).def("launch", launch).def("call", call);
+  module.def("synchronize", [] { runReleased(atomicxSynchronize); },
+ "Waits for the GPUs, and raises the first error that a scatter has left on one.");
   module.def("compile", compile, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("add_tool_directory", [](std::string_view path) {

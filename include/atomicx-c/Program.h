@@ -18,9 +18,13 @@ typedef struct AtomicxProgram AtomicxProgram;
 
 typedef enum {
   AtomicxSuccess,
-  /// A launch was refused before it started.
+  /// A launch or a call was refused before it started.
   AtomicxBadArgument,
   AtomicxFailure,
+  /// A scatter met an index that is out of bounds.
+  AtomicxBadIndex,
+  /// `atomicxScatter` got an integer that its destination cannot hold.
+  AtomicxOverflow,
 } AtomicxStatus;
 
 /// Gets a function's text: its result or, if it fails, the error.
@@ -55,6 +59,7 @@ typedef enum {
   // These call the output once for each.
   AtomicxRemarks,
   AtomicxKernelNames,
+  AtomicxFunctionNames,
 } AtomicxProduct;
 
 MLIR_CAPI_EXPORTED AtomicxStatus atomicxProgramGet(AtomicxProgram *program,
@@ -93,6 +98,29 @@ typedef struct {
 MLIR_CAPI_EXPORTED AtomicxStatus atomicxProgramLaunch(
     AtomicxProgram *program, const AtomicxLaunch *launch, intptr_t count,
     const AtomicxArgument *arguments, AtomicxOutput error);
+
+typedef struct {
+  /// It may be empty if the module has only one.
+  MlirStringRef function;
+  // These are as in `AtomicxLaunch`.
+  void *stream;
+  bool simulate;
+  uint64_t seed;
+  uint64_t maxSteps;
+  /// A scatter is tested even so.
+  bool unchecked;
+} AtomicxCall;
+
+/// Runs a host function, such as one with scatters, once. Arrays are passed as
+/// for a launch. If all are on a GPU the call does not wait, so a bad index is
+/// reported by the stream's next call, or by `atomicxSynchronize`.
+MLIR_CAPI_EXPORTED AtomicxStatus atomicxProgramCall(
+    AtomicxProgram *program, const AtomicxCall *call, intptr_t count,
+    const AtomicxArgument *arguments, AtomicxOutput error);
+
+/// Waits for the GPUs that calls have used, and reports the first error that a
+/// scatter has left.
+MLIR_CAPI_EXPORTED AtomicxStatus atomicxSynchronize(AtomicxOutput error);
 
 /// Adds a place to look for `ptxas`, `ld.lld` and `llvm-as-14` before the
 /// `PATH`. Call it before any compilation.

@@ -4,11 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx-c/Program.h"
+#include "Program.h"
 
 #include "Recovery.h"
-#include "atomicx/Pipelines/Source.h"
-#include "atomicx/Runtime/Program.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/CAPI/Support.h"
@@ -27,20 +25,24 @@ static void send(AtomicxOutput output, StringRef text) {
     output.callback(wrap(text), output.userData);
 }
 
-static AtomicxStatus finish(llvm::Error error, AtomicxOutput output) {
+AtomicxStatus atomicx::finish(llvm::Error error, AtomicxOutput output) {
   AtomicxStatus status = AtomicxSuccess;
   handleAllErrors(std::move(error), [&](const llvm::ErrorInfoBase &info) {
-    status = info.convertToErrorCode() == std::errc::invalid_argument
-                 ? AtomicxBadArgument
-                 : AtomicxFailure;
+    std::error_code code = info.convertToErrorCode();
+    if (code == std::errc::invalid_argument)
+      status = AtomicxBadArgument;
+    else if (code == std::errc::result_out_of_range)
+      status = AtomicxBadIndex;
+    else if (code == std::errc::value_too_large)
+      status = AtomicxOverflow;
+    else
+      status = AtomicxFailure;
     send(output, info.message());
   });
   return status;
 }
 
-struct AtomicxProgram {
-  /// Makes an error of the diagnostics of a `step` that fails.
-  llvm::Error guard(function_ref<LogicalResult()> step) {
+llvm::Error AtomicxProgram::guard(function_ref<LogicalResult()> step) {
     std::string text;
     llvm::raw_string_ostream os(text);
     SourceMgrDiagnosticHandler printer(source.files, &source.context, os);
@@ -63,11 +65,18 @@ struct AtomicxProgram {
                           : llvm::Error::success();
   }
 
-  llvm::Error compile(const AtomicxCompileOptions &options);
-
-  Source source;
-  std::unique_ptr<Program> program = nullptr;
-};
+  llvm::Error AtomicxProgram::adopt(OwningOpRef<ModuleOp> module,
+                                  PipelineOptions options) {
+  StringRef forced = getenv(scheduleVariable);
+  std::optional<HostSchedule> schedule = symbolizeHostSchedule(forced);
+  if (!schedule)
+    return createStringError(Twine(scheduleVariable) + " is '" + forced +
+                             "'; use auto, serial, private, slices or owners");
+  options.schedule = *schedule;
+  return Program::create(std::move(module), std::move(options),
+                         [this](auto step) { return guard(step); })
+      .moveInto(program);
+}
 
 llvm::Error AtomicxProgram::compile(const AtomicxCompileOptions &options) {
   auto importAs =
@@ -98,9 +107,7 @@ llvm::Error AtomicxProgram::compile(const AtomicxCompileOptions &options) {
           guard([&] { return success(bool(module = source.parse())); }))
     return error;
   if (llvm::Error error =
-          Program::create(std::move(module), pipeline, [this](auto step) {
-            return guard(step);
-          }).moveInto(program))
+          adopt(std::move(module), pipeline))
     return error;
   return program->withCode(
       [](const CompiledModule &) { return llvm::Error::success(); });
@@ -120,8 +127,8 @@ void atomicxProgramDestroy(AtomicxProgram *program) { delete program; }
 
 AtomicxStatus atomicxProgramGet(AtomicxProgram *program, AtomicxProduct product,
                                 AtomicxOutput output) {
-  if (product == AtomicxKernelNames) {
-    for (StringRef name : program->program->getKernelNames())
+  if (product == AtomicxKernelNames || product == AtomicxFunctionNames) {
+    for (StringRef name : product == AtomicxKernelNames ? program->program->getKernelNames() : program->program->getFunctionNames())
       send(output, name);
     return AtomicxSuccess;
   }
@@ -157,56 +164,84 @@ static std::optional<Array::Place> getPlace(int32_t deviceType) {
   }
 }
 
+const char *atomicx::toArray(const AtomicxArgument &argument, Array &array) {
+  std::optional<Array::Place> place = getPlace(argument.deviceType);
+  if (!place)
+    return "the array is not on the host, or a CUDA or ROCm device";
+  if (argument.typeBits % 8 != 0 || argument.typeBits == 0)
+    return "the array does not hold whole bytes";
+  array.data = static_cast<char *>(argument.data);
+  array.type = {DType::Code(argument.typeCode), argument.typeBits / 8};
+  array.shape.assign(argument.shape, argument.shape + argument.rank);
+  if (argument.strides)
+    array.strides.assign(argument.strides, argument.strides + argument.rank);
+  else
+    array.strides = array.getDenseStrides();
+  array.isReadOnly = argument.isReadOnly;
+  array.place = *place;
+  array.device = argument.deviceId;
+  return nullptr;
+}
+
+/// Gives `run` the arguments and options of an `AtomicxLaunch` or `AtomicxCall`.
+template <typename Request>
+static AtomicxStatus
+withArguments(const Request &request, ArrayRef<AtomicxArgument> arguments,
+              AtomicxOutput error,
+              function_ref<llvm::Expected<Statistics>(ArrayRef<Argument>,
+                                                      const LaunchOptions &)>
+                  run) {
+  SmallVector<Argument, 8> converted;
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    if (argument.text.data) {
+      converted.emplace_back(unwrap(argument.text));
+    } else if (const char *problem = toArray(
+                   argument, std::get<Array>(converted.emplace_back(Array())))) {
+      send(error, llvm::formatv("argument {0}: {1}", index, problem).str());
+      return AtomicxBadArgument;
+    }
+  }
+
+  LaunchOptions how;
+  how.checksOnHost = !request.unchecked;
+  if (request.simulate) {
+    how.simulator = {request.seed};
+    if (request.maxSteps != 0)
+      how.simulator->maxSteps = request.maxSteps;
+  }
+  return finish(run(converted, how).takeError(), error);
+}
+
 AtomicxStatus atomicxProgramLaunch(AtomicxProgram *program,
                                    const AtomicxLaunch *launch, intptr_t count,
                                    const AtomicxArgument *arguments,
                                    AtomicxOutput error) {
-  SmallVector<Argument, 8> converted;
-  for (const AtomicxArgument &argument : ArrayRef(arguments, count)) {
-    if (argument.text.data) {
-      converted.emplace_back(unwrap(argument.text));
-      continue;
-    }
-    std::optional<Array::Place> place = getPlace(argument.deviceType);
-    if (!place || argument.typeBits % 8 != 0 || argument.typeBits == 0) {
-      send(error,
-           llvm::formatv("argument {0}: the array {1}", converted.size(),
-                         place ? "does not hold whole bytes"
-                               : "is not on the host, or a CUDA or ROCm device")
-               .str());
-      return AtomicxBadArgument;
-    }
-    Array array = {
-        static_cast<char *>(argument.data),
-        {DType::Code(argument.typeCode), argument.typeBits / 8},
-        SmallVector<int64_t>(ArrayRef(argument.shape, argument.rank)),
-        {},
-        argument.isReadOnly,
-        *place,
-        argument.deviceId};
-    if (argument.strides)
-      array.strides.assign(ArrayRef(argument.strides, argument.rank));
-    else
-      array.strides = array.getDenseStrides();
-    converted.emplace_back(std::move(array));
-  }
-
   Launch request;
   request.kernel = unwrap(launch->kernel);
   llvm::copy(launch->grid, request.grid.begin());
   llvm::copy(launch->block, request.block.begin());
   request.dynamicWorkgroupMemory = launch->dynamicWorkgroupMemory;
   request.stream = launch->stream;
-  LaunchOptions how;
-  how.checksOnHost = !launch->unchecked;
-  if (launch->simulate) {
-    how.simulator = {launch->seed};
-    if (launch->maxSteps != 0)
-      how.simulator->maxSteps = launch->maxSteps;
-  }
-  return finish(
-      program->program->launch(std::move(request), converted, how).takeError(),
-      error);
+  return withArguments(*launch, ArrayRef(arguments, count), error,
+                       [&](auto converted, const auto &how) {
+                         return program->program->launch(std::move(request),
+                                                         converted, how);
+                       });
+}
+
+AtomicxStatus atomicxProgramCall(AtomicxProgram *program,
+                                 const AtomicxCall *call, intptr_t count,
+                                 const AtomicxArgument *arguments,
+                                 AtomicxOutput error) {
+  return withArguments(*call, ArrayRef(arguments, count), error,
+                       [&](auto converted, const auto &how) {
+                         return program->program->call(
+                             {unwrap(call->function), call->stream}, converted, how);
+                       });
+}
+
+AtomicxStatus atomicxSynchronize(AtomicxOutput error) {
+  return finish(synchronize(), error);
 }
 
 void atomicxAddToolDirectory(MlirStringRef path) {

@@ -108,19 +108,14 @@ static LogicalResult verifyAccess(AccessOpInterface op) {
   return success();
 }
 
-template <typename OpT>
-static LogicalResult verifyKind(OpT op) {
-  constexpr bool accumulates = std::is_same_v<OpT, AccumulateOp>;
-  Kind kind = op.getKind();
-  Type type = op.getValueType();
+LogicalResult atomicx::verifyKind(Operation *op, Kind kind, Type type, bool accumulates) {
   if (accumulates && !isAccumulable(kind))
-    return op.emitOpError() << "cannot combine '" << stringifyKind(kind)
+    return op->emitOpError() << "cannot combine '" << stringifyKind(kind)
                             << "' in any order; use atomicx.rmw";
   if (isKindOf(kind, type))
     return success();
 
-  InFlightDiagnostic diag = op.emitOpError()
-                            << "has no kind '" << stringifyKind(kind) << "' on "
+  InFlightDiagnostic diag = op->emitOpError() << "has no kind '" << stringifyKind(kind) << "' on "
                             << type;
   if (kind == Kind::Add && getScalarType(type).isInteger(1))
     return diag << "; use 'or' for a sum that saturates, or 'xor' for one that "
@@ -146,13 +141,15 @@ static LogicalResult verifyOrder(Operation *op, StringRef what, Order order,
 }
 
 LogicalResult RMWOp::verify() {
-  return success(succeeded(verifyAccess(*this)) &&
-                 succeeded(verifyKind(*this)));
+  if (failed(verifyAccess(*this)))
+    return failure();
+  return verifyKind(*this, getKind(), getValueType(), /*accumulates=*/false);
 }
 
 LogicalResult AccumulateOp::verify() {
-  return success(succeeded(verifyAccess(*this)) &&
-                 succeeded(verifyKind(*this)));
+  if (failed(verifyAccess(*this)))
+    return failure();
+  return verifyKind(*this, getKind(), getValueType(), /*accumulates=*/true);
 }
 
 LogicalResult CmpXchgOp::verify() {

@@ -99,6 +99,14 @@ int64_t atomicx::getByteSize(Type type) {
   return count * llvm::divideCeil(scalar.getIntOrFloatBitWidth(), 8);
 }
 
+Type atomicx::getTotalType(Type type) {
+  auto scalar = dyn_cast<FloatType>(getScalarType(type));
+  if (!scalar || scalar.getWidth() >= 32)
+    return type;
+  Type f32 = Float32Type::get(type.getContext());
+  return isa<ComplexType>(type) ? ComplexType::get(f32) : f32;
+}
+
 Type atomicx::getMaskType(Type type) {
   Type i1 = IntegerType::get(type.getContext(), 1);
   if (auto vector = dyn_cast<VectorType>(type))

@@ -28,6 +28,8 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
@@ -54,11 +56,26 @@ void atomicx::initializeBackends() {
   });
 }
 
+/// What a host's scatters are compiled for, after the target's own `features`.
+static void chooseProcessor(StringRef wanted, const Target &target,
+                            StringRef &cpu, std::string &features) {
+  cpu = wanted == "native" ? llvm::sys::getHostCPUName() : wanted;
+  if (wanted == "native")
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      features += ((feature.second ? ",+" : ",-") + feature.first()).str();
+  // Their rounding to bf16 flushes subnormals.
+  if (llvm::Triple(target.triple).isX86())
+    features += ",-avx512bf16,-avxneconvert";
+}
+
 /// Configures the back end as the unit's own attribute says, if it has one.
 static std::unique_ptr<llvm::TargetMachine>
 createMachine(Operation *unit, const Target &target, llvm::Module &module) {
   StringRef cpu = target.cpu;
-  StringRef features = target.features;
+  std::string features = target.features.str();
+  if (auto wanted = unit->getAttrOfType<StringAttr>(cpuAttrName);
+      wanted && !wanted.empty() && target.isHost())
+    chooseProcessor(wanted, target, cpu, features);
   if (auto kernels = dyn_cast<gpu::GPUModuleOp>(unit)) {
     Attribute attr =
         *llvm::find_if(kernels.getTargetsAttr(), [&](Attribute each) {
@@ -80,6 +97,13 @@ createMachine(Operation *unit, const Target &target, llvm::Module &module) {
   const llvm::Target *backend =
       llvm::TargetRegistry::lookupTarget(triple, error);
   assert(backend && "every target's back end is registered");
+  if (target.isHost() && !std::unique_ptr<llvm::MCSubtargetInfo>(
+           backend->createMCSubtargetInfo(triple, "", ""))
+           ->isCPUStringValid(cpu)) {
+    emitError(unit->getLoc())
+        << "LLVM knows no processor '" << cpu << "' for " << target.name;
+    return nullptr;
+  }
   std::unique_ptr<llvm::TargetMachine> machine(backend->createTargetMachine(
       triple, cpu, features, {}, llvm::Reloc::PIC_, std::nullopt,
       llvm::CodeGenOptLevel::Aggressive));
@@ -95,7 +119,7 @@ CompiledModule::~CompiledModule() = default;
 
 FailureOr<Operation *> CompiledModule::lower(ModuleOp module,
                                              PipelineOptions options) {
-  FailureOr<Operation *> unit = findUnit(module, options.target);
+  FailureOr<Operation *> unit = findUnit(module, options);
   if (failed(unit))
     return failure();
   if (namesHost(options.target))
@@ -145,6 +169,8 @@ FailureOr<CompiledModule> CompiledModule::translate(Operation *unit,
     return result;
   }
   result.machine = createMachine(unit, result.target, *result.module);
+  if (!result.machine)
+    return failure();
   llvm::cantFail(
       makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                 result.machine.get())(result.module.get()));

@@ -79,6 +79,9 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     buildKernelPipeline(passes, {});
     passes.getDependentDialects(registry);
+    OpPassManager scheduling;
+    buildSchedulingPipeline(scheduling, {});
+    scheduling.getDependentDialects(registry);
   }
 
   LogicalResult lowerAtomics(gpu::GPUModuleOp module) {
@@ -152,6 +155,11 @@ struct LowerPass : atomicx::impl::AtomicXLowerBase<LowerPass> {
   }
 
   void runOnOperation() override {
+    OpPassManager scheduling;
+    buildSchedulingPipeline(scheduling, {targetName, optimize, explain});
+    if (failed(runPipeline(scheduling, getOperation())))
+      return signalPassFailure();
+
     SmallVector<gpu::GPUModuleOp> modules;
     getOperation().walk([&](Operation *op) {
       if (isa<gpu::GPUModuleOp>(op) && hasAtomics(op))

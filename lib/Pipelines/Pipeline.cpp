@@ -35,6 +35,8 @@ public:
       : name(pass->getName()), needs(needs) {
     passes.addPass(std::move(pass));
   }
+  IfNeeded(StringRef name, const OpPassManager &group, bool (*needs)(Operation *))
+ : name(name), passes(group), needs(needs) {}
 
   StringRef getName() const override { return name; }
 
@@ -67,6 +69,48 @@ static void addAffineLowering(OpPassManager &passes) {
       std::make_unique<IfNeeded>(createLowerAffinePass(), [](Operation *op) {
         return op->getName().getDialectNamespace() == "affine";
       }));
+}
+
+static bool isScatter(Operation *op) { return isa<ScatterOp>(op); }
+
+static bool scattersTensors(Operation *op) {
+  return isScatter(op) && containsOp(op, [](Operation *inner) {
+           return llvm::any_of(inner->getOperandTypes(),
+                               llvm::IsaPred<TensorType>);
+         });
+}
+
+static std::unique_ptr<Pass> createScheduling(const PipelineOptions &options) {
+  return createAtomicXSchedule(
+      {options.target, options.explain, options.schedule, options.cpu});
+}
+
+void atomicx::buildBufferizationPipeline(OpPassManager &modulePasses) {
+  modulePasses.addPass(
+      std::make_unique<IfNeeded>(createAtomicXBufferize(), scattersTensors));
+}
+
+void atomicx::buildSchedulingPipeline(OpPassManager &modulePasses,
+                                      const PipelineOptions &options) {
+  buildBufferizationPipeline(modulePasses);
+  if (namesHost(options.target))
+    return;
+  OpPassManager scheduling;
+  scheduling.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  addAffineLowering(scheduling);
+  scheduling.addPass(createScheduling(options));
+  modulePasses.addPass(std::make_unique<IfNeeded>("ScheduleForDevice", scheduling, isScatter));
+}
+
+/// This comes after math is expanded, so that its expansions are vectorized.
+static void addHostScheduling(OpPassManager &passes,
+                              const PipelineOptions &options) {
+  OpPassManager scheduling;
+  scheduling.addPass(createScheduling(options));
+  scheduling.addPass(createConvertTasksToCalls());
+  scheduling.addPass(createCSEPass());
+  scheduling.addPass(createAtomicXExpandMath());
+  passes.addPass(std::make_unique<IfNeeded>("ScheduleForHost", scheduling, isScatter));
 }
 
 void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
@@ -127,6 +171,8 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
   passes.addPass(createAtomicXSimplify());
   addFor<memref::AllocaOp>(passes, createAtomicXHoistAllocations());
   buildLegalizationPipeline(passes, options);
+  if (isHost)
+    addHostScheduling(passes, options);
   addFor<memref::CollapseShapeOp, memref::ExpandShapeOp>(
       passes, createAtomicXExpandReshapes());
   addFor<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(
@@ -143,6 +189,7 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
     passes.addPass(createConvertAtomicXToLLVM({options.target}));
     passes.addPass(
         createConvertFuncsToLLVM({options.target, options.insertChecks}));
+    passes.addPass(createConvertCallsToRuntime());
   }
   if (mayBe(Backend::Vulkan) || mayBe(Backend::OpenCL))
     passes.addPass(createConvertAtomicXToSPIRV());
@@ -160,6 +207,7 @@ void atomicx::buildKernelPipeline(OpPassManager &passes,
 
 void atomicx::buildPipeline(OpPassManager &modulePasses,
                             const PipelineOptions &options) {
+  buildSchedulingPipeline(modulePasses, options);
   buildOutliningPipeline(modulePasses);
   buildKernelPipeline(namesHost(options.target)
                           ? modulePasses
@@ -197,6 +245,12 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> reconverges{
       *this, "reconverges",
       llvm::cl::desc("On Vulkan, the binary will get MaximallyReconvergesKHR")};
+  Option<HostSchedule> schedule{
+      *this, "schedule", llvm::cl::desc("The host's only schedule of scatters"),
+      llvm::cl::init(HostSchedule::Auto), getHostScheduleValues()};
+  Option<std::string> cpu{
+      *this, "cpu",
+      llvm::cl::desc("The processor for scatters, if not this machine's")};
 };
 } // namespace
 
@@ -210,10 +264,12 @@ void atomicx::registerPasses() {
   PassPipelineRegistration<PipelineFlags>(
       "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
       [](OpPassManager &passes, const PipelineFlags &flags) {
-        buildPipeline(passes,
-                      {flags.target, flags.optimize, flags.explain,
+        PipelineOptions options = {flags.target, flags.optimize, flags.explain,
                        flags.lineInfo, flags.importAs, flags.assumeDeviceLocal,
                        flags.workgroupBudget, llvm::to_vector(flags.blockSize),
-                       flags.reconverges});
+                       flags.reconverges};
+        options.schedule = flags.schedule;
+        options.cpu = flags.cpu;
+        buildPipeline(passes, options);
       });
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "atomicx/Pipelines/Compiler.h"
+#include "atomicx/Dialect/Search.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -115,8 +116,12 @@ static LogicalResult checkOrigin(ModuleOp module, StringRef targetName) {
 }
 
 FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
-                                         StringRef targetName) {
+                                         const PipelineOptions &options,
+                                         OwningOpRef<ModuleOp> *hostCode) {
+  StringRef targetName = options.target;
+  bool hasScatters = containsOp(module, llvm::IsaPred<ScatterOp>);
   PassManager passes(module.getContext());
+  buildSchedulingPipeline(passes, options);
   buildOutliningPipeline(passes);
   if (failed(checkOrigin(module, targetName)) || failed(passes.run(module)))
     return failure();
@@ -130,7 +135,14 @@ FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
     return emitError(module.getLoc())
            << "expected a gpu.module, a gpu.launch or an LLVM kernel";
 
-  eraseHostCode(module, isHost);
+  bool keepsHostCode = hostCode && hasScatters && !isHost;
+  if (!keepsHostCode)
+    eraseHostCode(module, isHost);
+  SmallVector<std::pair<gpu::LaunchFuncOp, Operation *>> launches;
+  module.walk([&](gpu::LaunchFuncOp launch) {
+    launches.emplace_back(launch, SymbolTable::lookupNearestSymbolFrom(
+                                      launch, launch.getKernel()));
+  });
   for (gpu::GPUModuleOp other : llvm::drop_begin(modules)) {
     if (targetName.empty() &&
         other.getTargetsAttr() != modules.front().getTargetsAttr())
@@ -139,6 +151,14 @@ FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
                 "it by itself, or pass --target";
     if (failed(merge(other, modules.front())))
       return failure();
+  }
+  if (keepsHostCode) {
+    for (auto [launch, kernel] : launches)
+      if (kernel)
+        launch.setKernelAttr(SymbolRefAttr::get(
+            modules.front().getNameAttr(), SymbolRefAttr::get(kernel)));
+    *hostCode = module.clone();
+    eraseHostCode(module, isHost);
   }
   return modules.front().getOperation();
 }

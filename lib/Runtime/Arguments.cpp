@@ -26,9 +26,11 @@ static DType::Code getCode(Type type) {
       .Default(DType::Float);
 }
 
+DType atomicx::getDType(Type type) { return {getCode(type), getByteSize(type)}; }
+
 /// Checks that `array` holds values of `type`, which is not a vector.
 static llvm::Error checkElements(const Array &array, Type type) {
-  DType own = {getCode(type), getByteSize(type)};
+  DType own = getDType(type);
   DType bits = {DType::UInt, own.size};
   bool isInNumPy = own.code == DType::Complex
                        ? own.size >= 8
@@ -100,10 +102,9 @@ chooseStrides(ArrayRef<int64_t> sizes, MutableArrayRef<int64_t> strides) {
 }
 
 /// The strides of `array` in elements of `lanes`, if they are the `stated`
-/// ones.
+/// ones. Unless it `mayReverse`, none is negative.
 static std::optional<SmallVector<int64_t>>
-matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes,
-             bool isDense) {
+matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes, bool isDense, bool mayReverse = false) {
   if (lanes > 1 && array.strides.back() != 1)
     return std::nullopt;
   SmallVector<int64_t> dense = array.getDenseStrides();
@@ -113,11 +114,11 @@ matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes,
     int64_t needed = isDense ? packed / lanes : wanted;
     // The stride of a single element is never used.
     bool isFree = size <= 1 || array.isEmpty();
-    if (!isFree && (own < 0 || own % lanes != 0 ||
+    if (!isFree && ((own < 0 && !mayReverse) || own % lanes != 0 ||
                     (ShapedType::isStatic(needed) && needed != own / lanes)))
       return std::nullopt;
     strides.push_back(ShapedType::isStatic(needed) ? needed
-                                                   : std::abs(own) / lanes);
+                                                   : (isFree ? std::abs(own) : own) / lanes);
   }
   return strides;
 }
@@ -154,20 +155,16 @@ private:
 };
 } // namespace
 
-static bool isOnGPU(const Array &array) {
-  return array.place == Array::Place::CUDA || array.place == Array::Place::ROCm;
-}
-
 llvm::Error Binder::checkPlace(const Formal &formal, const Array &array) {
   if (formal.isWritten && array.isReadOnly)
     return makeError("the kernel writes it, but the array is read-only");
   if (formal.isWritten && array.overlapsItself())
     return makeError("the kernel writes it, but the array's elements overlap");
-  if (isOnGPU(array) && array.place != direct)
+  if (array.isOnGPU() && array.place != direct)
     return makeError(
         "the array is on a {0} device, where this launch does not run",
         array.place == Array::Place::CUDA ? "CUDA" : "ROCm");
-  if (isOnGPU(array)) {
+  if (array.isOnGPU()) {
     if (std::exchange(hasDevice, true) && launch.device != array.device)
       return makeError(
           "the array is on device {0}, but an earlier one is on device {1}",
@@ -197,7 +194,7 @@ llvm::Error Binder::checkPlace(const Formal &formal, const Array &array) {
 /// Updates of a copy would not be atomic with those of other launches.
 llvm::Error Binder::checkMayCopy(const Formal &formal,
                                  const Array &array) const {
-  if (array.place != direct || (!formal.isWritten && !isOnGPU(array)))
+  if (array.place != direct || (!formal.isWritten && !array.isOnGPU()))
     return llvm::Error::success();
   return makeError(
       "the array has strides ({0}), which the type does not allow; make it "
@@ -229,9 +226,11 @@ llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
   int64_t elementSize = getByteSize(type.getElementType());
   int64_t lanes = getLaneCount(type.getElementType());
 
-  if (auto own = matchStrides(array, strides, lanes, isDense);
+  if (auto own = matchStrides(array, strides, lanes, isDense, formal.mayReverse);
       own && array.place == direct) {
     strides = *own;
+    if (formal.mayReverse)
+      offset = (array.data - array.getExtent().data()) / elementSize;
     addWord(reinterpret_cast<int64_t>(array.data) - offset * elementSize);
   } else {
     if (llvm::Error error = checkMayCopy(formal, array))
@@ -293,7 +292,7 @@ llvm::Expected<bool> Binder::bind(unsigned index, const Formal &formal,
   SmallVector<int64_t> strides = array->getDenseStrides();
   int64_t size = llvm::product_of(array->shape) * array->type.size;
   if (!isPointer) {
-    if (isOnGPU(*array))
+    if (array->isOnGPU())
       return makeError("a value must be on the host");
     std::string bytes(size, 0);
     array->copyTo(array->movedTo(bytes.data(), strides));
@@ -323,10 +322,10 @@ static llvm::Error checkOverlaps(ArrayRef<Formal> formals,
           !isa<MemRefType, LLVM::LLVMPointerType>(otherFormal.type) ||
           !array.mayOverlap(std::get<Array>(otherArgument)))
         continue;
-      if (formal.isAccumulated)
-        return makeError("argument {0} is the destination of an accumulate, so "
-                         "it may not overlap argument {1}",
-                         index, other);
+      if (formal.isAccumulated || formal.isScattered)
+ return makeError("argument {0} is the destination of {1}, so "
+                         "it may not overlap argument {2}",
+                         index, formal.isScattered ? "a scatter" : "an accumulate", other);
       if (isCopied[index] || isCopied[other])
         return makeError("argument {0} is written and overlaps argument {1}, "
                          "but this launch works on copies",
@@ -342,8 +341,8 @@ atomicx::bindArguments(const Signature &signature, ArrayRef<Argument> arguments,
   ArrayRef<Formal> formals = signature.formals;
   if (formals.size() != arguments.size())
     return makeError(
-        "kernel '{0}' takes {1} arguments, but got {2}; their types are ({3})",
-        launch.kernel, formals.size(), arguments.size(),
+        "{0} '{1}' takes {2} arguments, but got {3}; their types are ({4})",
+        signature.isCalled ? "function" : "kernel", SymbolTable::getSymbolName(signature.kernel).getValue(), formals.size(), arguments.size(),
         llvm::map_range(formals,
                         [](const Formal &formal) { return formal.type; }));
   Binder binder(launch, direct);

@@ -26,6 +26,18 @@ struct Staged {
   SmallVector<int64_t> strides;
 };
 
+/// The memory that the target's kernels reach without a copy.
+std::optional<Array::Place> getOwnPlace(const Target &target);
+
+/// The element type of an array of `type`, a scalar or a complex number.
+DType getDType(Type type);
+
+/// Marks `error` as one that came before anything ran.
+inline llvm::Error refuse(llvm::Error error) {
+  return llvm::createStringError(std::errc::invalid_argument, "%s",
+                                 toString(std::move(error)).c_str());
+}
+
 /// Checks `arguments`, and fills in the parameters, buffers and device of
 /// `launch`. An array in the place `direct` is passed where it lies, and one on
 /// the host is copied.

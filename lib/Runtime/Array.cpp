@@ -64,6 +64,13 @@ static std::pair<int64_t, int64_t> getSpan(const Array &array, int64_t period) {
   return {first, bytes};
 }
 
+MutableArrayRef<char> Array::getExtent() const {
+  if (isEmpty())
+    return {data, size_t(0)};
+  auto [first, bytes] = getSpan(*this, 0);
+  return {data + (first - reinterpret_cast<int64_t>(data)), size_t(bytes)};
+}
+
 bool Array::mayOverlap(const Array &other) const {
   auto meetModulo = [&](int64_t period) {
     auto [first, bytes] = getSpan(*this, period);

@@ -7,6 +7,7 @@
 #ifndef ATOMICX_LIB_RUNTIME_DEVICE_H
 #define ATOMICX_LIB_RUNTIME_DEVICE_H
 
+#include "atomicx/Runtime/Array.h"
 #include "atomicx/Runtime/Launch.h"
 
 namespace mlir::atomicx {
@@ -40,6 +41,25 @@ LoadResult loadOnOpenCL(StringRef spirv, const Launch &launch);
 
 /// Those of `feature` that the device has.
 llvm::Expected<unsigned> getOpenCLFeatures();
+
+/// The memory of a CUDA or ROCm device, in the order of a stream.
+class GPU {
+public:
+  /// It stays open until the process ends.
+  static llvm::Expected<GPU &> get(Array::Place place, int device);
+  virtual ~GPU() = default;
+
+  /// The newest target whose code it runs.
+  virtual llvm::Expected<const Target &> findTarget() = 0;
+  virtual llvm::Expected<void *> allocate(size_t bytes, void *stream) = 0;
+  virtual llvm::Error free(void *memory, void *stream) = 0;
+  virtual llvm::Error copy(void *to, const void *from, size_t bytes,
+                           void *stream) = 0;
+  /// Host memory that kernels reach at the same address. It is never freed.
+  virtual llvm::Expected<void *> allocateShared(size_t bytes) = 0;
+  /// Waits for every stream.
+  virtual llvm::Error synchronize() = 0;
+};
 
 inline llvm::Error noDevice(const Twine &cause) {
   return llvm::createStringError(cause +

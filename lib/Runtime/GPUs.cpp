@@ -11,6 +11,9 @@
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::atomicx;
 
@@ -19,8 +22,7 @@ class Driver;
 
 /// The names of the calls that the two have with the same parameters.
 struct Names {
-  const char *load, *getFunction, *allocate, *free, *upload, *download, *launch,
-      *synchronize;
+  const char *load, *getFunction, *allocate, *free, *upload, *download, *launch, *synchronize, *allocateAsync, *freeAsync, *copyAsync, *allocateShared;
   /// Makes a device current, and returns what undoes that.
   std::function<void()> (*enter)(Driver &, int device);
 };
@@ -160,8 +162,20 @@ static std::function<void()> enterHip(Driver &driver, int device) {
   return [&driver, previous] { driver.call<int>("hipSetDevice", previous); };
 }
 
-LoadResult atomicx::loadOnCuda(const CompiledModule &compiled,
-                               const Launch &launch) {
+static constexpr Names cudaNames = {
+    "cuModuleLoadData", "cuModuleGetFunction", "cuMemAlloc_v2",
+    "cuMemFree_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2",
+    "cuLaunchKernel", "cuCtxSynchronize", "cuMemAllocAsync", "cuMemFreeAsync",
+    "cuMemcpyDtoDAsync_v2", "cuMemHostAlloc", enterCuda};
+
+static constexpr Names hipNames = {
+    "hipModuleLoadData", "hipModuleGetFunction", "hipMalloc",
+    "hipFree", "hipMemcpyHtoD", "hipMemcpyDtoH",
+    "hipModuleLaunchKernel", "hipDeviceSynchronize", "hipMallocAsync",
+    "hipFreeAsync", "hipMemcpyDtoDAsync", "hipHostMalloc", enterHip};
+
+/// Sets `chip` to the device's name, such as sm_90.
+static Driver openCuda(int ordinal, std::string &chip) {
   Driver driver("the CUDA driver", {"libcuda.so.1"},
                 [](Driver &self, int status) {
                   const char *text = nullptr;
@@ -175,29 +189,16 @@ LoadResult atomicx::loadOnCuda(const CompiledModule &compiled,
   int minor = 0;
   void *context = nullptr;
   driver("cuInit", 0U);
-  driver("cuDeviceGet", &device, launch.device);
+  driver("cuDeviceGet", &device, ordinal);
   driver("cuDeviceGetAttribute", &major, majorAttribute, device);
   driver("cuDeviceGetAttribute", &minor, minorAttribute, device);
-  // This reference keeps the context, and the kernel in it, alive.
+  // This reference keeps the context, and the kernels in it, alive.
   driver("cuDevicePrimaryCtxRetain", &context, device);
-  if (!driver.getProblem().empty())
-    return noDevice(driver.getProblem());
-
-  // The driver assembles PTX for the target or any later chip.
-  std::string chip = llvm::formatv("sm_{0}{1}", major, minor);
-  if (StringRef(chip).compare_numeric(compiled.getTarget().cpu) < 0)
-    return noDevice("the device is " + chip + ", which cannot run code for " +
-                    compiled.getTarget().name);
-
-  return loadKernel(driver,
-                    {"cuModuleLoadData", "cuModuleGetFunction", "cuMemAlloc_v2",
-                     "cuMemFree_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2",
-                     "cuLaunchKernel", "cuCtxSynchronize", enterCuda},
-                    compiled.emitAssembly(), launch);
+  chip = llvm::formatv("sm_{0}{1}", major, minor);
+  return driver;
 }
 
-LoadResult atomicx::loadOnHip(const CompiledModule &compiled,
-                              const Launch &launch) {
+static Driver openHip() {
   Driver driver("the HIP runtime",
                 {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
                  "/opt/rocm/lib/libamdhip64.so"},
@@ -207,12 +208,117 @@ LoadResult atomicx::loadOnHip(const CompiledModule &compiled,
                   return text ? text : "unknown cause";
                 });
   driver("hipInit", 0U);
+  return driver;
+}
 
+/// The driver assembles PTX for the target or any later chip.
+static bool runsPTX(StringRef chip, const Target &target) {
+  return chip.compare_numeric(target.cpu) >= 0;
+}
+
+LoadResult atomicx::loadOnCuda(const CompiledModule &compiled,
+                               const Launch &launch) {
+  std::string chip;
+  Driver driver = openCuda(launch.device, chip);
   if (!driver.getProblem().empty())
     return noDevice(driver.getProblem());
-  return loadKernel(driver,
-                    {"hipModuleLoadData", "hipModuleGetFunction", "hipMalloc",
-                     "hipFree", "hipMemcpyHtoD", "hipMemcpyDtoH",
-                     "hipModuleLaunchKernel", "hipDeviceSynchronize", enterHip},
-                    compiled.emitBinary(), launch);
+  if (!runsPTX(chip, compiled.getTarget()))
+    return noDevice("the device is " + chip + ", which cannot run code for " +
+                    compiled.getTarget().name);
+  return loadKernel(driver, cudaNames, compiled.emitAssembly(), launch);
+}
+
+LoadResult atomicx::loadOnHip(const CompiledModule &compiled,
+                              const Launch &launch) {
+  Driver driver = openHip();
+  if (!driver.getProblem().empty())
+    return noDevice(driver.getProblem());
+  return loadKernel(driver, hipNames, compiled.emitBinary(), launch);
+}
+
+namespace {
+struct OpenGPU : GPU {
+  OpenGPU(bool isCuda, int device)
+      : isCuda(isCuda), device(device), names(isCuda ? cudaNames : hipNames),
+        library(isCuda ? openCuda(device, chip) : openHip()) {}
+
+  template <typename... Args>
+  llvm::Error call(const char *name, Args... args) {
+    Driver driver = library;
+    llvm::scope_exit leave(names.enter(driver, device));
+    driver(name, args...);
+    return driver.getError();
+  }
+
+  llvm::Expected<const Target &> findTarget() override {
+    std::string name = chip;
+    if (!isCuda) {
+      int major = 0;
+      int minor = 0;
+      if (llvm::Error error =
+              call("hipDeviceComputeCapability", &major, &minor, device))
+        return error;
+      name = llvm::formatv("gfx{0}{1}", major, minor);
+    }
+    const Target *found = nullptr;
+    for (const Target *target : Target::getAll())
+      if (isCuda ? target->family.backend == Backend::NVPTX &&
+                       runsPTX(name, *target)
+                 : !found && target->cpu.drop_back() == name)
+        found = target;
+    if (!found)
+      return llvm::createStringError("there is no target for the device, " +
+                                     name);
+    return *found;
+  }
+
+  llvm::Expected<void *> allocate(size_t bytes, void *stream) override {
+    void *memory = nullptr;
+    size_t padded = llvm::alignTo(std::max<size_t>(bytes, 1), wordSize);
+    if (llvm::Error error = call(names.allocateAsync, &memory, padded, stream))
+      return error;
+    return memory;
+  }
+
+  llvm::Error free(void *memory, void *stream) override {
+    return call(names.freeAsync, memory, stream);
+  }
+
+  llvm::Error copy(void *to, const void *from, size_t bytes,
+                   void *stream) override {
+    return call(names.copyAsync, to, from, bytes, stream);
+  }
+
+  llvm::Expected<void *> allocateShared(size_t bytes) override {
+    constexpr unsigned portableAndMapped = 1 | 2;
+    constexpr unsigned hipCoherent = 0x40000000;
+    void *memory = nullptr;
+    if (llvm::Error error = call(names.allocateShared, &memory, bytes,
+                                 portableAndMapped | (isCuda ? 0 : hipCoherent)))
+      return error;
+    return memory;
+  }
+
+  llvm::Error synchronize() override { return call(names.synchronize); }
+
+  bool isCuda;
+  int device;
+  const Names &names;
+  std::string chip;
+  const Driver library;
+};
+} // namespace
+
+llvm::Expected<GPU &> GPU::get(Array::Place place, int device) {
+  static std::mutex mutex;
+  // They are used at exit.
+  static auto &opened = *new std::map<std::pair<Array::Place, int>, OpenGPU>;
+  std::scoped_lock lock(mutex);
+  auto entry = opened.try_emplace({place, device},
+                                  place == Array::Place::CUDA, device).first;
+  if (llvm::Error error = entry->second.library.getError()) {
+    opened.erase(entry);
+    return error;
+  }
+  return entry->second;
 }

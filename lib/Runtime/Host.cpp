@@ -42,7 +42,7 @@ HostBuffers::~HostBuffers() {
     std::copy_n(memory.data(), buffer.bytes.size(), buffer.bytes.data());
 }
 
-llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
+llvm::Expected<LoadedObject> LoadedObject::load(StringRef object, Symbols symbols) {
   initializeBackends();
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
@@ -60,6 +60,8 @@ llvm::Expected<LoadedObject> LoadedObject::load(StringRef object) {
   provide("atomicxWorkgroupMemory", atomicxWorkgroupMemory);
   provide("atomicxFail", atomicxFail);
   provide("abort", +[] { atomicxFail("an assertion of the kernel failed"); });
+  for (auto [name, address] : symbols)
+    provide(name, address);
   // Python keeps the symbols of these from the rest of the process.
   for (const char *library : {"libgcc_s.so.1", "libm.so.6"})
     if (auto generator =
@@ -117,8 +119,7 @@ struct Kernel : Launcher {
 };
 } // namespace
 
-LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
-                               const Launch &launch, bool areIndependent) {
+llvm::Expected<LoadedObject> LoadedObject::load(const CompiledModule &compiled, Symbols symbols) {
   const Target &target = compiled.getTarget();
   if (llvm::Triple(target.triple).getArch() !=
       llvm::Triple(llvm::sys::getProcessTriple()).getArch())
@@ -134,7 +135,12 @@ LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
   llvm::Expected<std::string> object = compiled.emitBinary();
   if (!object)
     return object.takeError();
-  llvm::Expected<LoadedObject> loaded = LoadedObject::load(*object);
+  return load(*object, symbols);
+}
+
+LoadResult atomicx::loadOnHost(const CompiledModule &compiled,
+                               const Launch &launch, bool areIndependent) {
+  llvm::Expected<LoadedObject> loaded = LoadedObject::load(compiled);
   if (!loaded)
     return loaded.takeError();
   llvm::Expected<uint64_t> entry = loaded->lookup(launch.kernel + "_entry");

@@ -65,7 +65,14 @@ private:
 /// An object file for this machine, linked against this process.
 class LoadedObject {
 public:
-  static llvm::Expected<LoadedObject> load(StringRef object);
+  using Symbols = ArrayRef<std::pair<StringRef, void *>>;
+
+  /// The code gets the functions of HostLaunch.h, and `symbols`.
+  static llvm::Expected<LoadedObject> load(StringRef object,
+                                           Symbols symbols = {});
+  /// Refuses code that cannot run on this machine's threads.
+  static llvm::Expected<LoadedObject> load(const CompiledModule &compiled,
+                                           Symbols symbols = {});
   llvm::Expected<uint64_t> lookup(StringRef name) const;
 
 private:

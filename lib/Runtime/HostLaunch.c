@@ -137,6 +137,18 @@ static void *runThread(void *thread) {
   return NULL;
 }
 
+const char *atomicxRunGuarded(void (*entry)(void **), void **parameters) {
+  AtomicxHostOptions options = {0};
+  Launch launch = {.options = &options};
+  Thread thread = {.launch = &launch, .coordinates = {[6] = 1, 1, 1, 1, 1, 1}};
+  Thread *outer = self;
+  self = &thread;
+  if (!setjmp(thread.end))
+    entry(parameters);
+  self = outer;
+  return __atomic_load_n(&options.failure, __ATOMIC_RELAXED);
+}
+
 int atomicxLaunch(void (*entry)(void **), void **parameters,
                   const uint32_t grid[3], const uint32_t block[3]) {
   AtomicxHostOptions options = {0};

@@ -8,9 +8,11 @@
 
 #include "Arguments.h"
 #include "Device.h"
+#include "Function.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -20,26 +22,36 @@ using llvm::createStringError;
 llvm::Expected<std::unique_ptr<Program>>
 Program::create(OwningOpRef<ModuleOp> module, PipelineOptions options,
                 Guard guard) {
+  OwningOpRef<ModuleOp> kernels, hostCode;
   FailureOr<Operation *> unit;
   const Target *target = nullptr;
   if (llvm::Error error = guard([&] {
-        unit = findUnit(*module, options.target);
+        PassManager passes(module->getContext());
+        buildBufferizationPipeline(passes);
+        if (failed(passes.run(*module)))
+          return failure();
+        // The remarks come when the module is compiled.
+        PipelineOptions quiet = options;
+        quiet.explain = false;
+        kernels = module->clone();
+        unit = findUnit(*kernels, quiet, &hostCode);
         if (succeeded(unit))
           target = Target::resolve(*unit, options.target);
         return success(target);
       }))
     return error;
   return std::unique_ptr<Program>(new Program(
-      std::move(module), *unit, *target, std::move(options), std::move(guard)));
+      std::move(module), std::move(kernels), std::move(hostCode), *unit, *target, std::move(options), std::move(guard)));
 }
 
-Program::Program(OwningOpRef<ModuleOp> module, Operation *unit,
+Program::Program(OwningOpRef<ModuleOp> module, OwningOpRef<ModuleOp> kernels, OwningOpRef<ModuleOp> hostCode, Operation *unit,
                  const Target &target, PipelineOptions options, Guard guard)
-    : module(std::move(module)), target(target), options(std::move(options)),
+    : module(std::move(module)), kernels(std::move(kernels)), hostCode(std::move(hostCode)), target(target), options(std::move(options)),
       guard(std::move(guard)) {
   for (auto function : unit->getRegion(0).getOps<FunctionOpInterface>())
-    if (isEntryPoint(function) && !function.isExternal())
+    if (isEntryPoint(function) && !function.isExternal() && !reachesScatter(function))
       signatures.emplace_back(function, this->options.importAs);
+  findFunctions();
 }
 
 Program::~Program() = default;
@@ -193,16 +205,17 @@ static llvm::Expected<size_t> findKernel(ArrayRef<StringRef> names,
                            llvm::join(names, ", "));
 }
 
+const Signature &Program::getSignature(StringRef kernel) const {
+  return signatures[cantFail(findKernel(getKernelNames(), kernel))];
+}
+
 bool Program::takesArray(StringRef kernel, size_t index) const {
   std::optional<size_t> found =
       expectedToOptional(findKernel(getKernelNames(), kernel));
-  return found && index < signatures[*found].formals.size() &&
-         isa<MemRefType, LLVM::LLVMPointerType>(
-             signatures[*found].formals[index].type);
+  return found && signatures[*found].takesArray(index);
 }
 
-/// The memory that the target's kernels reach without a copy.
-static std::optional<Array::Place> getOwnPlace(const Target &target) {
+std::optional<Array::Place> atomicx::getOwnPlace(const Target &target) {
   switch (target.family.backend) {
   case Backend::NVPTX:
     return Array::Place::CUDA;
@@ -218,12 +231,12 @@ static std::optional<Array::Place> getOwnPlace(const Target &target) {
 llvm::Expected<Statistics> Program::launch(Launch launch,
                                            ArrayRef<Argument> arguments,
                                            const LaunchOptions &how) {
-  auto refuse = [](llvm::Error error) {
-    return createStringError(std::errc::invalid_argument, "%s",
-                             toString(std::move(error)).c_str());
-  };
   SmallVector<StringRef> names = getKernelNames();
   llvm::Expected<size_t> index = findKernel(names, launch.kernel);
+  if (!index && !launch.kernel.empty() && llvm::is_contained(getFunctionNames(), launch.kernel)) {
+    consumeError(index.takeError());
+    return refuse(createStringError("'" + launch.kernel + "' is a host function, which is called and has no grid"));
+  }
   if (!index)
     return refuse(index.takeError());
   const Signature &signature = signatures[*index];

@@ -90,6 +90,8 @@ static Formal analyze(Value argument, ImportAs importAs,
       formal.isAccumulated |=
           isa<AccumulateOp>(user) || importsAsAccumulate(user, importAs);
 
+      formal.isScattered |= isa<ScatterOp>(user);
+      formal.isAccessed |= hasEffect<MemoryEffects::Read>(user, alias) || hasEffect<MemoryEffects::Write>(user, alias);
       auto call = dyn_cast<CallOpInterface>(user);
       auto callee = dyn_cast_or_null<FunctionOpInterface>(
           call ? call.resolveCallableInTable(&symbols) : nullptr);
@@ -110,6 +112,11 @@ static bool mayWait(Operation *op) {
   return isa<CallOpInterface, gpu::BarrierOp, gpu::AllReduceOp>(op) ||
          (isa_and_nonnull<LLVM::LLVMDialect>(op->getDialect()) &&
           !isMemoryEffectFree(op));
+}
+
+bool Signature::takesArray(size_t index) const {
+  return index < formals.size() &&
+         isa<MemRefType, LLVM::LLVMPointerType>(formals[index].type);
 }
 
 Signature::Signature(FunctionOpInterface kernel, ImportAs importAs)

@@ -18,6 +18,11 @@ struct Formal {
   Type type;
   bool isWritten = false;
   bool isAccumulated = false;
+  bool isScattered = false;
+  /// Whether an op is known to read or write it, as opposed to passing it on.
+  bool isAccessed = false;
+  /// Whether it may have negative strides, which only a scatter's code takes.
+  bool mayReverse = false;
   /// A pointer that stands for a struct in the parameters themselves.
   bool isByValue = false;
   /// What the address of its first element must be a multiple of.
@@ -31,10 +36,14 @@ struct Signature {
   /// `kernel` is not lowered yet.
   Signature(FunctionOpInterface kernel, ImportAs importAs);
 
+  bool takesArray(size_t index) const;
+
   FunctionOpInterface kernel;
   SmallVector<Formal> formals;
   /// Whether no thread can wait for another, so that they may run one by one.
   bool threadsAreIndependent = true;
+  /// Whether it is a host function that is called, and not launched.
+  bool isCalled = false;
 };
 
 } // namespace mlir::atomicx

@@ -16,11 +16,12 @@ using namespace mlir::atomicx;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Output : uint8_t { Binary, Assembly, LLVM };
+enum class Output : uint8_t { Binary, Assembly, LLVM, HostCode };
 
 struct Compiler : Driver {
   LogicalResult act(OwningOpRef<ModuleOp> module,
                     PipelineOptions options) override;
+  LogicalResult emitHostCode(ModuleOp module, const PipelineOptions &options);
 
   cl::opt<std::string> outputPath{"o", cl::value_desc("file"),
                                   cl::desc("The output file"), cl::init("-"),
@@ -30,10 +31,14 @@ struct Compiler : Driver {
       cl::values(clEnumValN(Output::Binary, "binary",
                             "What the device loads (default)"),
                  clEnumValN(Output::Assembly, "asm", "The same as text"),
-                 clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR")),
+                 clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR"),
+ clEnumValN(Output::HostCode, "host", "The MLIR that launches the kernels of the scatters")),
       category};
   cl::opt<bool> lineInfo{
       "line-info", cl::desc("Keep source locations in the output"), category};
+  cl::opt<std::string> cpu{
+      "cpu", cl::value_desc("name"),
+      cl::desc("The processor for a host's scatters, if not this machine's"), category};
   cl::list<int32_t> blockSize{
       "block", cl::CommaSeparated, cl::value_desc("X[,Y,Z]"),
       cl::desc("The size of a block, for kernels that state none"), category};
@@ -54,6 +59,19 @@ static llvm::Expected<std::string> emit(const CompiledModule &compiled,
   return text;
 }
 
+LogicalResult Compiler::emitHostCode(ModuleOp module,
+                                     const PipelineOptions &options) {
+  OwningOpRef<ModuleOp> hostCode;
+  if (failed(findUnit(module, options, &hostCode)))
+    return failure();
+  if (!hostCode)
+    return report(llvm::createStringError(
+        "--emit=host needs a scatter, and a target that is not a host"));
+  std::string text;
+  llvm::raw_string_ostream(text) << *hostCode << '\n';
+  return report(writeFiles({{outputPath, std::move(text)}}, inputPath));
+}
+
 LogicalResult Compiler::act(OwningOpRef<ModuleOp> module,
                             PipelineOptions options) {
   if (output == Output::Binary && outputPath == "-" &&
@@ -61,6 +79,9 @@ LogicalResult Compiler::act(OwningOpRef<ModuleOp> module,
     return report(llvm::createStringError(
         "not writing a binary to a terminal; pass -o FILE or --emit=asm"));
 
+  if (output == Output::HostCode)
+    return emitHostCode(*module, options);
+  options.cpu = cpu;
   options.lineInfo = lineInfo;
   options.blockSize.assign(blockSize.begin(), blockSize.end());
   FailureOr<CompiledModule> compiled =

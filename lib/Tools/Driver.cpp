@@ -43,8 +43,9 @@ Driver::Driver()
                cl::init(ImportAs::Written), getImportAsValues(), category),
       workgroupBudget(
           "workgroup-budget", cl::value_desc("bytes"),
-          cl::desc("The workgroup memory that partial totals may take"),
-          category) {}
+          cl::desc("The workgroup memory that partial totals may take"), category),
+      schedule("schedule", cl::desc("The host's only schedule of scatters"),
+               cl::init(HostSchedule::Auto), getHostScheduleValues(), category) {}
 
 void atomicx::useOwnDirectory() {
   addToolDirectory(
@@ -103,6 +104,7 @@ int Driver::main(int argc, char **argv, StringRef overview) {
   options.explain = explain;
   options.verifyEach = verifyEach;
   options.importAs = importAs;
+  options.schedule = schedule;
   options.assumeDeviceLocal = assumeDeviceLocal;
   if (workgroupBudget.getNumOccurrences() > 0)
     options.workgroupBudget = workgroupBudget;

@@ -38,6 +38,7 @@ private:
   llvm::cl::opt<bool> unoptimized, explain, assumeDeviceLocal, verifyEach;
   llvm::cl::opt<ImportAs> importAs;
   llvm::cl::opt<uint32_t> workgroupBudget;
+  llvm::cl::opt<HostSchedule> schedule;
 };
 
 /// Has the compiler look for its assemblers beside this program first.

@@ -27,15 +27,18 @@ struct Runner : Driver {
   cl::opt<std::string> kernelName{"kernel", cl::value_desc("name"),
                                   cl::desc("The kernel, if there are several"),
                                   category};
-  cl::opt<std::string> grid{"grid", cl::Required, cl::value_desc("X[,Y,Z]"),
+  cl::opt<std::string> functionName{
+      "function", cl::value_desc("name"),
+      cl::desc("A host function to call, in place of a kernel"), category};
+  cl::opt<std::string> grid{"grid", cl::value_desc("X[,Y,Z]"),
                             cl::desc("The number of blocks"), category};
-  cl::opt<std::string> block{"block", cl::Required, cl::value_desc("X[,Y,Z]"),
+  cl::opt<std::string> block{"block", cl::value_desc("X[,Y,Z]"),
                              cl::desc("The threads in a block"), category};
   cl::opt<uint32_t> dynamicMemory{
       "dynamic-workgroup-memory", cl::value_desc("bytes"),
       cl::desc("The size of gpu.dynamic_shared_memory"), category};
   cl::list<std::string> arguments{"arg", cl::value_desc("file.npy|number"),
-                                  cl::desc("The kernel's next argument"),
+                                  cl::desc("The next argument"),
                                   category};
   cl::opt<std::string> outputDirectory{
       "out-dir", cl::value_desc("directory"),
@@ -74,6 +77,18 @@ llvm::Expected<Launch> Runner::parseLaunch() {
     if (option->getNumOccurrences() > 0 && !simulated)
       return llvm::createStringError("--" + option->ArgStr +
                                      " needs --simulate");
+  bool isCall = functionName.getNumOccurrences() > 0;
+  for (const cl::Option *option : std::initializer_list<cl::Option *>{
+           &kernelName, &grid, &block, &dynamicMemory})
+    if (option->getNumOccurrences() > 0 && isCall)
+      return llvm::createStringError("--" + option->ArgStr +
+                                     " is for a kernel, and not for --function");
+  if (isCall)
+    return Launch();
+  if (grid.getNumOccurrences() == 0 || block.getNumOccurrences() == 0)
+    return llvm::createStringError(
+        "pass --grid and --block for a kernel, or --function=NAME");
+
   Launch launch;
   launch.kernel = kernelName;
   launch.waits = true;
@@ -108,11 +123,19 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
   if (!program)
     return report(program.takeError());
 
+  std::optional<Call> call;
+  if (functionName.getNumOccurrences() > 0)
+    call = {functionName};
+  auto takesArray = [&](size_t index) {
+    return call ? (*program)->takesArray(*call, index)
+                : (*program)->takesArray(launch->kernel, index);
+  };
+
   std::map<size_t, NpyArray> arrays;
   SmallVector<Argument> values;
   for (auto [index, text] : llvm::enumerate(arguments)) {
     if (!StringRef(text).ends_with(".npy") &&
-        !((*program)->takesArray(launch->kernel, index) &&
+        !(takesArray(index) &&
           llvm::sys::fs::exists(text))) {
       values.emplace_back(text);
       continue;
@@ -124,11 +147,12 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
   }
 
   LaunchOptions how;
+  how.checksOnHost = call.has_value();
   if (simulated)
     how.simulator = {seed, maxSteps, !statisticsPath.empty()};
 
   llvm::Expected<Statistics> statistics =
-      (*program)->launch(*launch, values, how);
+      call ? (*program)->call(*call, values, how) : (*program)->launch(*launch, values, how);
   if (!statistics)
     return report(statistics.takeError());
 
@@ -140,8 +164,8 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
             llvm::sys::fs::create_directories(outputDirectory))
       return report(llvm::createFileError(outputDirectory, error));
     for (auto &[index, array] : arrays)
-      if ((*program)->takesArray(launch->kernel, index))
-        files.emplace_back(
+      if (takesArray(index))
+ files.emplace_back(
             llvm::formatv("{0}/arg{1}.npy", outputDirectory.getValue(), index),
             array.takeFile());
   }
@@ -153,5 +177,5 @@ int atomicxRunMain(int argc, char **argv) {
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("stats"))
     taken->removeArgument();
   return Runner().main(argc, argv,
-                       "Runs a kernel on its device, or in the simulator\n");
+                       "Runs a kernel or a function, on its device or in the simulator\n");
 }

@@ -41,6 +41,7 @@ Expr Expr::operator*(Operand rhs) const {
 Expr Expr::operator/(Operand rhs) const {
   return binary<arith::DivUIOp, arith::DivFOp>(rhs);
 }
+Expr Expr::operator%(Operand rhs) const { return binary<arith::RemUIOp>(rhs); }
 Expr Expr::operator&(Operand rhs) const { return binary<arith::AndIOp>(rhs); }
 Expr Expr::operator|(Operand rhs) const { return binary<arith::OrIOp>(rhs); }
 Expr Expr::operator^(Operand rhs) const { return binary<arith::XOrIOp>(rhs); }
@@ -99,6 +100,16 @@ Expr Expr::select(Operand ifTrue, Operand ifFalse) const {
 }
 
 Expr Expr::abs() const { return emitter->emit<math::AbsFOp>(*this); }
+Expr Expr::min(Operand rhs) const { return binary<arith::MinUIOp>(rhs); }
+Expr Expr::max(Operand rhs) const { return binary<arith::MaxUIOp>(rhs); }
+Expr Expr::ceilDiv(Operand rhs) const { return (*this + rhs - 1) / rhs; }
+
+Expr Expr::any() const {
+  if (!isa<VectorType>(getType()))
+    return *this;
+  return (*emitter)(
+      vector::ReductionOp::create(*emitter, vector::CombiningKind::OR, *this));
+}
 
 //===----------------------------------------------------------------------===//
 // Conversions
@@ -128,6 +139,16 @@ Expr Expr::to(Type scalar) const {
                   : b.emit<arith::TruncFOp>(type, *this);
   return widens ? b.emit<arith::ExtUIOp>(type, *this)
                 : b.emit<arith::TruncIOp>(type, *this);
+}
+
+Expr atomicx::bitcastLanes(Expr value, Type scalar) {
+  return value.getEmitter().emit<arith::BitcastOp>(
+      withScalarType(value.getType(), scalar), value);
+}
+
+Expr atomicx::toLaneBits(Expr value) {
+  unsigned width = getScalarType(value.getType()).getIntOrFloatBitWidth();
+  return bitcastLanes(value, value.getEmitter().getIntegerType(width));
 }
 
 Type atomicx::getStorageType(Type type) {
@@ -276,6 +297,26 @@ Values Emitter::ifElse(Value condition, function_ref<Values()> thenBody,
                scf::YieldOp::create(*this, elseBody());
              })
       .getResults();
+}
+
+void Emitter::ifThenElse(Value condition, function_ref<void()> thenBody,
+                         function_ref<void()> elseBody) {
+  auto run = [](function_ref<void()> body) {
+    body();
+    return Values();
+  };
+  ifElse(condition, [&] { return run(thenBody); }, [&] { return run(elseBody); });
+}
+
+void Emitter::forEach(Expr::Operand begin, Expr::Operand end,
+                      Expr::Operand step, function_ref<void(Expr)> body) {
+  Values bounds;
+  for (Expr::Operand bound : {begin, end, step})
+    bounds.push_back(constant(getIndexType(), bound));
+  auto loop = scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2]);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  body((*this)(loop.getInductionVar()));
 }
 
 Values

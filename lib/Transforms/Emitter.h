@@ -30,6 +30,7 @@ public:
   Expr operator*(Operand rhs) const;
   /// Integers divide as unsigned.
   Expr operator/(Operand rhs) const;
+  Expr operator%(Operand rhs) const;
   Expr operator&(Operand rhs) const;
   Expr operator|(Operand rhs) const;
   Expr operator^(Operand rhs) const;
@@ -53,6 +54,12 @@ public:
   /// Chooses by this i1. One of the two must be a value.
   Expr select(Operand ifTrue, Operand ifFalse) const;
   Expr abs() const;
+  // These are for integers, as unsigned.
+  Expr min(Operand rhs) const;
+  Expr max(Operand rhs) const;
+  Expr ceilDiv(Operand rhs) const;
+  /// Whether any lane of this i1 or vector of i1 is set.
+  Expr any() const;
 
   /// Converts between float types, or zero-extends or truncates an integer or
   /// an index. `scalar` is the new type of each lane or part.
@@ -106,6 +113,11 @@ public:
   void ifThen(Value condition, function_ref<void()> body);
   Values ifElse(Value condition, function_ref<Values()> thenBody,
                 function_ref<Values()> elseBody);
+  /// Calls `body` with a counter that runs from `begin` to before `end`.
+  void forEach(Expr::Operand begin, Expr::Operand end, Expr::Operand step,
+               function_ref<void(Expr)> body);
+  void ifThenElse(Value condition, function_ref<void()> thenBody,
+                  function_ref<void()> elseBody);
   /// Runs `body` at least once. It returns whether to go on, and the next
   /// state; the loop returns the last state.
   Values doWhile(ValueRange state,
@@ -117,6 +129,11 @@ public:
 
 /// `type` with `scalar` as the type of its lanes or parts.
 Type withScalarType(Type type, Type scalar);
+/// The bits of each lane of `value` as a `scalar` of the same width.
+Expr bitcastLanes(Expr value, Type scalar);
+/// The bits of each lane of `value`, a float, as an integer.
+Expr toLaneBits(Expr value);
+
 /// The integer or float type that stands for `type` in memory: i8 for i1, and
 /// i64 for an index or a pointer.
 Type getStorageType(Type type);

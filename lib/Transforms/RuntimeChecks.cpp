@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Emitter.h"
+#include "Division.h"
 #include "PassDetail.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -92,15 +92,8 @@ static std::string describeAtSource(Operation *op, StringRef problem) {
                : text;
 }
 
-/// x86 traps on these.
-static void checkDivision(Emitter &b, Operation *op, bool isSigned) {
-  Expr divisor = b(op->getOperand(1));
-  Expr traps = divisor.eq(0);
-  if (isSigned) {
-    Expr dividend = b(op->getOperand(0));
-    Expr isLeast = dividend.eq(-dividend);
-    traps = traps | (isLeast & dividend.ne(0) & divisor.eq(-1));
-  }
+static void checkDivision(Emitter &b, Operation *op) {
+  Expr traps = emitTraps(op, b(op->getOperand(0)), b(op->getOperand(1)));
   for (Value lane : b.unpack(traps))
     cf::AssertOp::create(
         b, ~b(lane), describeAtSource(op, "division by zero, or overflow,"));
@@ -113,11 +106,12 @@ struct InsertChecksPass
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) { ops.push_back(op); });
     for (Operation *op : ArrayRef(ops).drop_back()) {
-      // Its region can have no assertion.
-      if (op->getParentOfType<UpdateOp>())
+      // An update can have no assertion, and a scatter makes its own tests.
+      if (op->getParentOfType<UpdateOp>() || op->getParentOfType<ScatterOp>())
         continue;
       Emitter b(op);
-      StringRef name = op->getName().stripDialect();
+      if (isDivision(op))
+        checkDivision(b, op);
       TypeSwitch<Operation *>(op)
           .Case([&](RuntimeVerifiableOpInterface checked) {
             checked.generateRuntimeVerification(b, op->getLoc(),
@@ -134,10 +128,7 @@ struct InsertChecksPass
                 transfer.getPermutationMap().isMinorIdentity())
               checkBounds(b, op, transfer.getBase(), transfer.getIndices(),
                           transfer.getVectorType(), Value(), describeAtSource);
-          })
-          .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-                arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
-              [&](auto) { checkDivision(b, op, name.ends_with("si")); });
+          });
     }
   }
 };

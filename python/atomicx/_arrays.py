@@ -17,7 +17,7 @@ _CUDA, _ROCM, _CUDA_MANAGED = 2, 10, 13
 
 
 @functools.cache
-def _hidden_code(dtype: Any) -> int | None:
+def hidden_code(dtype: Any) -> int | None:
     if dtype.name in _ML_DTYPES:
         return _ML_DTYPES[dtype.name]
     if dtype.type.__module__ != "numpy" or dtype.names or dtype.kind not in "biufcV":
@@ -28,7 +28,7 @@ def _hidden_code(dtype: Any) -> int | None:
 
 
 def _from_numpy(array: Any, _stream: int) -> Exported:
-    code = _hidden_code(array.dtype)
+    code = hidden_code(array.dtype)
     view = array if code is None else array.view(f"u{array.itemsize}")
     return view, not array.flags.writeable, code
 

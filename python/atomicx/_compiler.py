@@ -1,4 +1,4 @@
-"""Compiles a module, and launches its kernels."""
+"""Compiles a module, launches its kernels and calls its functions."""
 
 import io
 import operator
@@ -35,8 +35,25 @@ def _check_count(what: str, count: object, bits: int) -> None:
         raise ArgumentError(f"{what} needs an integer from 0 to 2^{bits} - 1, but got {count!r}")
 
 
+def _export_all(
+    args: Sequence[object], stream: object, seed: int, max_steps: int
+) -> tuple[list[_arrays.Exported], int]:
+    """Also returns the handle of the stream."""
+    handle = _arrays.find_stream(stream, args)
+    _check_count("stream", handle, 64)
+    _check_count("seed", seed, 64)
+    _check_count("max_steps", max_steps, 64)
+    exported = []
+    try:
+        for argument in args:
+            exported.append(_arrays.export(argument, handle))
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise ArgumentError(f"argument {len(exported)}: {error}") from error
+    return exported, handle
+
+
 class Program:
-    """The compiled kernels of a module. Threads may share it."""
+    """The compiled kernels and functions of a module. Threads may share it."""
 
     def __init__(self, native: _atomicx.Program) -> None:
         self._native = native
@@ -64,6 +81,29 @@ class Program:
         """The names that `launch` takes."""
         return self._get_texts(_atomicx.Product.kernels)
 
+    @cached_property
+    def functions(self) -> list[str]:
+        """The names that `call` takes."""
+        return self._get_texts(_atomicx.Product.functions)
+
+    def call(
+        self,
+        function: str,
+        *args: object,
+        simulate: bool = False,
+        stream: object = None,
+        seed: int = 0,
+        max_steps: int = 10**9,
+        check: bool = True,
+    ) -> None:
+        """Runs a host function, such as one with scatters, on numbers and arrays.
+
+        The keywords are those of `launch`, but a scatter always tests its indices. If all arrays
+        are on the GPU, a bad one is raised by the stream's next call, or by `synchronize`.
+        """
+        exported, handle = _export_all(args, stream, seed, max_steps)
+        self._native.call(function, exported, handle, bool(simulate), seed, max_steps, bool(check))
+
     def launch(
         self,
         kernel: str,
@@ -85,17 +125,8 @@ class Program:
         `simulate` runs it on the CPU, with the schedule of `seed`, for up to `max_steps`. On the
         `cpu` target, `check` tests each index and divisor.
         """
-        handle = _arrays.find_stream(stream, args)
-        _check_count("stream", handle, 64)
         _check_count("dynamic_workgroup_memory", dynamic_workgroup_memory, 32)
-        _check_count("seed", seed, 64)
-        _check_count("max_steps", max_steps, 64)
-        exported = []
-        try:
-            for argument in args:
-                exported.append(_arrays.export(argument, handle))
-        except (BufferError, RuntimeError, TypeError, ValueError) as error:
-            raise ArgumentError(f"argument {len(exported)}: {error}") from error
+        exported, handle = _export_all(args, stream, seed, max_steps)
         self._native.launch(
             kernel,
             _to_size("grid", grid),

@@ -23,8 +23,16 @@ class CompileError(Error):
 
 
 class ArgumentError(Error, TypeError, ValueError):
-    """A launch was refused before it started. No array has changed."""
+    """A launch or a call was refused before it started. No array has changed."""
 
 
 class LaunchError(Error, RuntimeError):
     """There is no device, or the kernel failed on it or in the simulator."""
+
+
+class BoundsError(LaunchError, IndexError):
+    """A scatter met an index that is out of bounds. On the host, its destination is unchanged."""
+
+
+class RangeError(LaunchError, OverflowError):
+    """A minimum or maximum got an integer that its destination cannot hold."""

@@ -120,4 +120,29 @@ def ConvertFuncsToLLVM : HostConversion<"convert-funcs-to-llvm"> {
   ]);
 }
 
+def ConvertTasksToCalls : Pass<"convert-tasks-to-calls", "::mlir::ModuleOp"> {
+  let summary = "Outline each loop of tasks that atomicx-schedule made";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+def ConvertLaunchesToCalls
+    : Pass<"convert-launches-to-calls", "::mlir::ModuleOp"> {
+  let summary = "Leave only host code, which calls out to launch and allocate";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def ConvertCallsToRuntime : Pass<"convert-calls-to-runtime", "::mlir::ModuleOp"> {
+  let summary = "Pass the calls that stand for tasks and launches to the run time";
+  let description = [{
+    Runs after `convert-funcs-to-llvm`. Tasks go to `atomicxRunTasks`, and
+    launches to `atomicxLaunchKernel`.
+  }];
+}
+
 #endif // ATOMICX_CONVERSION_PASSES_TD

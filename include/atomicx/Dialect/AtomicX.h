@@ -13,6 +13,8 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -52,6 +54,10 @@ inline Space getSpaceOf(Value address) {
   return cast<AddressType>(address.getType()).getSpace();
 }
 
+/// The type that a scatter forms totals of `type` in: f32 in place of a
+/// narrower float.
+Type getTotalType(Type type);
+
 /// i1 in the shape of `type`.
 Type getMaskType(Type type);
 
@@ -72,6 +78,10 @@ namespace mlir::atomicx {
 /// If the region of `op` is one kind applied to a value from outside it,
 /// returns the two.
 std::optional<std::pair<Kind, Value>> matchKind(UpdateOp op);
+
+/// Reports an error unless an op that `accumulates`, or else an `rmw`, takes
+/// `kind` on `type`.
+LogicalResult verifyKind(Operation *op, Kind kind, Type type, bool accumulates);
 
 } // namespace mlir::atomicx
 

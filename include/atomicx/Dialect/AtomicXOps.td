@@ -8,6 +8,8 @@
 #define ATOMICX_DIALECT_ATOMICXOPS_TD
 
 include "atomicx/Dialect/AtomicXBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -289,6 +291,75 @@ def AtomicX_YieldOp : AtomicX_Op<"yield", [
   let description = "Ends the region of `atomicx.update`.";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def AtomicX_ScatterOp : AtomicX_Op<"scatter", [
+    DestinationStyleOpInterface, RecursiveMemoryEffects,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    SingleBlockImplicitTerminator<"EndOp">]> {
+  let summary = "Contributions to a destination, scheduled by the compiler";
+  let description = [{
+    Runs its region once for each point of a space, in no order, and folds what
+    the region contributes into the destination. It stands in host code, and
+    takes the kinds and scalar types of `accumulate`. Nothing else may touch the
+    destination until it is done. On a tensor it returns the result.
+
+    The region only reads, and never the destination's memory. It may compute,
+    load, branch, loop, call and assert, and the compiler may run it several
+    times.
+
+    Totals of f16, bf16 and f8 are formed in f32 and rounded once. An element
+    that gets nothing keeps its bits. An index outside its axis is an error,
+    but with `{drop}` such a contribution is skipped.
+
+    ```mlir
+    atomicx.scatter add (%b) in (%i) into %floats {drop} : memref<?xf32> {
+      %word = memref.load %words[%b] : memref<?xi32>
+      %bin = arith.index_cast %word : i32 to index
+      %one = arith.constant 1.0 : f32
+      atomicx.contribute %one at [%bin] : f32
+    }
+    ```
+  }];
+  let arguments = (ins AtomicX_KindAttr:$kind, Variadic<Index>:$sizes,
+                       AnyTypeOf<[AnyMemRef, AnyRankedTensor]>:$dest,
+                       UnitAttr:$drop);
+  let results = (outs Optional<AnyRankedTensor>:$result);
+  let regions = (region SizedRegion<1>:$region);
+  let builders = [
+    // The region starts with only its terminator.
+    OpBuilder<(ins "Kind":$kind, "ValueRange":$sizes, "Value":$dest,
+                   CArg<"bool", "false">:$drop)>
+  ];
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getDestMutable(); }
+    ShapedType getDestType() { return ::llvm::cast<ShapedType>(getDest().getType()); }
+    /// The coordinates of the point that the region runs for.
+    Block::BlockArgListType getPoint() { return getRegion().getArguments(); }
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+}
+
+def AtomicX_ContributeOp : AtomicX_Op<"contribute", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "One update of a scatter";
+  let description = [{
+    Folds `value` into one element of the destination of the `atomicx.scatter`
+    around it. The value has the element's type or, for a narrow float, the f32
+    type of its total. A negative index is out of bounds.
+  }];
+  let arguments = (ins AnyType:$value, Variadic<Index>:$indices);
+  let assemblyFormat = "$value `at` ` ` `[` $indices `]` attr-dict `:` type($value)";
+  let hasVerifier = 1;
+}
+
+def AtomicX_EndOp : AtomicX_Op<"end", [
+    Pure, ReturnLike, Terminator, HasParent<"ScatterOp">]> {
+  let summary = "The end of a scatter's region";
+  let description = "It is implicit in the syntax of `atomicx.scatter`.";
+  let assemblyFormat = "attr-dict";
 }
 
 #endif // ATOMICX_DIALECT_ATOMICXOPS_TD

@@ -26,8 +26,10 @@ struct Target;
 
 /// Gathers the kernels of `module` in one `gpu.module`, drops the host code
 /// that is not compiled, and returns that unit. For a host, `module` itself is
-/// the unit if it has no kernel.
-FailureOr<Operation *> findUnit(ModuleOp module, StringRef targetName);
+/// the unit if it has no kernel. For a device, scatters become kernels first,
+/// and if there are any, `hostCode` gets a copy of `module` with all its code.
+FailureOr<Operation *> findUnit(ModuleOp module, const PipelineOptions &options,
+                                OwningOpRef<ModuleOp> *hostCode = nullptr);
 
 /// The optimized LLVM IR or the SPIR-V of a unit, and the steps from there on.
 class CompiledModule {

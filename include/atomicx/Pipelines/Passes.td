@@ -14,7 +14,8 @@ def AtomicXLower : Pass<"atomicx-lower", "::mlir::ModuleOp"> {
   let description = [{
     Goes before `gpu-lower-to-nvvm-pipeline`, `convert-gpu-to-nvvm`,
     `convert-gpu-to-rocdl` or `convert-gpu-to-spirv`, and after
-    `gpu-kernel-outlining`. A `gpu.module` without atomicx ops stays as it is.
+    `gpu-kernel-outlining`. It first schedules any scatter, which needs `target`.
+    A `gpu.module` without atomicx ops stays as it is.
 
     For NVIDIA and AMD, so does every other op. For SPIR-V and Metal the whole
     module is converted, since upstream cannot do such kernels. It becomes a

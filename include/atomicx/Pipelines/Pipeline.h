@@ -38,7 +38,19 @@ struct PipelineOptions {
   bool insertChecks = false;
   /// Whether `CompiledModule` verifies after each pass, and not only the last.
   bool verifyEach = false;
+  HostSchedule schedule = HostSchedule::Auto;
+  /// LLVM's name of the processor that a host's scatters are compiled for. If
+  /// empty, the target `cpu` takes this machine's.
+  std::string cpu = {};
 };
+
+/// Adds the pass that bufferizes a module whose scatters use tensors.
+void buildBufferizationPipeline(OpPassManager &modulePasses);
+
+/// Adds that and, for a device, the passes that make kernels of the scatters. A
+/// host's are scheduled by `buildKernelPipeline`.
+void buildSchedulingPipeline(OpPassManager &modulePasses,
+                             const PipelineOptions &options);
 
 /// Adds the passes that make a kernel of each `gpu.launch`.
 void buildOutliningPipeline(OpPassManager &modulePasses);

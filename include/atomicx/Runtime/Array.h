@@ -47,6 +47,9 @@ struct Array {
   }
   SmallVector<int64_t> getDenseStrides() const;
   bool isEmpty() const;
+  bool isOnGPU() const { return place == Place::CUDA || place == Place::ROCm; }
+  /// Its lowest address, and the bytes from there to the end of its highest.
+  MutableArrayRef<char> getExtent() const;
   /// Whether two of its indices may give one element.
   bool overlapsItself() const;
   /// Tells apart what lies side by side, or interleaved, in a larger array.

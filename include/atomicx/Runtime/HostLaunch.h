@@ -33,7 +33,11 @@ int atomicxLaunchWith(void (*entry)(void **), void **parameters,
                       const uint32_t grid[3], const uint32_t block[3],
                       AtomicxHostOptions *options);
 
-/// Whether this thread is one of a launch.
+/// Runs `entry` once, on this thread. Returns the message of an `atomicxFail`
+/// that ended it, or else null.
+const char *atomicxRunGuarded(void (*entry)(void **), void **parameters);
+
+/// Whether this thread is one of a launch, or in `atomicxRunGuarded`.
 bool atomicxIsInKernel(void);
 
 // The kernel calls these.

@@ -19,6 +19,8 @@
 namespace mlir::atomicx {
 class Simulation;
 struct Signature;
+class LoadedObject;
+struct Function;
 
 /// An array, or the text of a number. Commas separate the parts of a complex
 /// number and the lanes of a vector.
@@ -31,9 +33,22 @@ struct LaunchOptions {
   bool checksOnHost = false;
 };
 
-/// The kernels of one module. It may be used from several threads at once.
+struct Call {
+  /// It may be left out if the module has only one.
+  StringRef function;
+  /// The `CUstream` or `hipStream_t` for arrays on a GPU.
+  void *stream = nullptr;
+};
+
+/// Waits for the GPUs that calls have used, and gives the first error that a
+/// scatter has left on one of their streams.
+llvm::Error synchronize();
+
+/// The kernels and the host functions of one module. It may be used from several threads at once.
 ///
-/// A launch that is refused before it starts gives `errc::invalid_argument`.
+/// A launch or a call that is refused before it starts gives
+/// `errc::invalid_argument`. In a scatter, a bad index gives
+/// `errc::result_out_of_range`, and an assertion `errc::operation_canceled`.
 class Program {
 public:
   /// Runs a step that reports its errors as diagnostics. No two run at once.
@@ -44,8 +59,12 @@ public:
   ~Program();
 
   SmallVector<StringRef> getKernelNames() const;
+  /// The names that `call` takes.
+  SmallVector<StringRef> getFunctionNames() const;
+
   /// Whether `kernel` exists, and has a memref or a pointer at `index`.
   bool takesArray(StringRef kernel, size_t index) const;
+  bool takesArray(const Call &call, size_t index) const;
 
   /// Gives `use` the code that `atomicx-compile` makes, as a guarded step.
   llvm::Error withCode(function_ref<llvm::Error(const CompiledModule &)> use);
@@ -59,9 +78,22 @@ public:
   llvm::Expected<Statistics> launch(Launch launch, ArrayRef<Argument> arguments,
                                     const LaunchOptions &how);
 
+/// Runs a host function once. For a device, that launches kernels as `launch`
+  /// does, and the statistics are their sum.
+  llvm::Expected<Statistics> call(const Call &call, ArrayRef<Argument> arguments,
+                                  const LaunchOptions &how);
+
+  /// The signature of a kernel that exists.
+  const Signature &getSignature(StringRef kernel) const;
+
 private:
-  Program(OwningOpRef<ModuleOp> module, Operation *unit, const Target &target,
+  Program(OwningOpRef<ModuleOp> module, OwningOpRef<ModuleOp> kernels,
+          OwningOpRef<ModuleOp> hostCode, Operation *unit, const Target &target,
           PipelineOptions options, Guard guard);
+  void findFunctions();
+  llvm::Expected<Function &> findFunction(StringRef name) const;
+  /// Whether `function` is one that must be called, and not launched.
+  static bool reachesScatter(Operation *function);
 
   // These need the lock.
   llvm::Error runGuarded(function_ref<llvm::Error()> step);
@@ -69,15 +101,20 @@ private:
   compile(const PipelineOptions &variant);
   llvm::Expected<Launcher &> load(const Signature &signature,
                                   const Launch &launch, bool checks);
+  llvm::Error loadFunction(Function &function, bool checks);
   llvm::Expected<Statistics> simulate(const Signature &signature,
                                       Launch &launch,
                                       const SimulatorOptions &how);
 
+  /// The source, but bufferized.
   OwningOpRef<ModuleOp> module;
+  /// What `findUnit` makes of it.
+  OwningOpRef<ModuleOp> kernels, hostCode;
   const Target &target;
   PipelineOptions options;
   Guard guard;
   std::vector<Signature> signatures;
+  std::vector<std::unique_ptr<Function>> functions;
 
   std::mutex mutex;
   /// By the options that a launch may change.
@@ -90,6 +127,8 @@ private:
       launchers;
   std::map<std::pair<const Signature *, uint64_t>, std::unique_ptr<Simulation>>
       simulations;
+  /// The code of the functions, without and with checks.
+  std::array<std::unique_ptr<LoadedObject>, 2> objects;
 };
 
 } // namespace mlir::atomicx

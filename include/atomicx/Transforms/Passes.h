@@ -29,6 +29,19 @@ enum class ImportAs : uint8_t {
 /// The spellings of `ImportAs` on a command line.
 llvm::cl::ValuesClass getImportAsValues();
 
+/// How the host runs a scatter. All but `Auto` are for tests and experiments.
+enum class HostSchedule : uint8_t { Auto, Serial, Private, Slices, Owners };
+
+/// The spellings of `HostSchedule`.
+llvm::cl::ValuesClass getHostScheduleValues();
+std::optional<HostSchedule> symbolizeHostSchedule(StringRef name);
+
+/// Marks an `scf.forall` whose iterations are tasks for the pool of threads.
+constexpr StringLiteral tasksAttrName = "atomicx.tasks";
+/// On a module with a scatter for the host: LLVM's name of the processor to
+/// compile for, "native" for this machine's, or empty for the target's oldest.
+constexpr StringLiteral cpuAttrName = "atomicx.cpu";
+
 /// Whether `op`, an atomic of upstream's, becomes an `accumulate`.
 bool importsAsAccumulate(Operation *op, ImportAs as);
 
@@ -56,6 +69,9 @@ void populateFoldViewPatterns(RewritePatternSet &patterns);
 /// Lets upstream's `generate-runtime-verification` check the ops' indices.
 void registerRuntimeVerifiableOpInterfaceExternalModels(
     DialectRegistry &registry);
+
+/// Lets upstream's `one-shot-bufferize` take a scatter.
+void registerBufferizableOpInterfaceExternalModels(DialectRegistry &registry);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

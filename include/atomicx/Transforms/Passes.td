@@ -140,6 +140,45 @@ def AtomicXImport : Pass<"atomicx-import"> {
                                       ["::mlir::atomicx::AtomicXDialect"]);
 }
 
+def AtomicXBufferize : Pass<"atomicx-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Turn the tensors of a module with scatters into memrefs";
+  let description = [{
+    Runs upstream's one-shot bufferization, across functions and with dense
+    layouts, and frees the temporaries. A scatter works in place unless its
+    region or a later op reads the old destination.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def AtomicXSchedule : Pass<"atomicx-schedule", "::mlir::ModuleOp"> {
+  let summary = "Replace each scatter by loops, or by kernels and their launches";
+  let description = [{
+    For a host, a scatter becomes a function that holds several schedules and
+    chooses between them by the shapes. Their tasks are `scf.forall` loops. For a
+    device it becomes `gpu.launch_func`, `gpu.alloc` and kernels of `accumulate`
+    ops. Either kind of code calls
+    [a few functions of the run time](scatter.md#in-your-own-runtime).
+  }];
+  let options = [
+    Option<"targetName", "target", "std::string", "", "The chip">,
+    Option<"explain", "explain", "bool", "false",
+           "Emit a remark at each scatter that says what it became">,
+    Option<"schedule", "schedule", "::mlir::atomicx::HostSchedule",
+           "::mlir::atomicx::HostSchedule::Auto", "The host's only schedule",
+           "::mlir::atomicx::getHostScheduleValues()">,
+    Option<"cpu", "cpu", "std::string", "",
+           "The host's processor, if not this machine's">
+  ];
+  let dependentDialects = !listconcat(builtDialects, [
+    "::mlir::func::FuncDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::NVVM::NVVMDialect", "::mlir::ROCDL::ROCDLDialect",
+    "::mlir::spirv::SPIRVDialect"]);
+}
+
 def AtomicXCombine : TargetedPass<"atomicx-combine"> {
   let summary = "Combine contributions before they reach memory";
   let description = [{

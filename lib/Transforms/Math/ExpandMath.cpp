@@ -135,7 +135,7 @@ static Values unroll(Emitter &b, Operation *op) {
 static Value expandConversion(Emitter &b, Operation *op,
                               Arithmetic arithmetic) {
   Expr source = b(op->getOperand(0));
-  auto type = cast<FloatType>(op->getResult(0).getType());
+  auto type = cast<FloatType>(getScalarType(op->getResult(0).getType()));
   if (arithmetic.lacks(source.getType()))
     return emitWidenToF32(source).to(type);
   auto truncate = cast<arith::TruncFOp>(op);
@@ -144,7 +144,7 @@ static Value expandConversion(Emitter &b, Operation *op,
       arith::RoundingMode::to_nearest_even)
     return {};
   return emitRoundTo(
-      source.getType().isF64() ? source : source.to(b.getF32Type()), type);
+      getScalarType(source.getType()).isF64() ? source : source.to(b.getF32Type()), type);
 }
 
 /// The functions that are short formulas in others, at any precision.
@@ -229,10 +229,10 @@ static Values expand(Emitter &b, Operation *op, Arithmetic arithmetic) {
     return widen(b, op, isNarrowFloat, b.getF32Type());
   if (isa<complex::BitcastOp>(op))
     return {b(op->getOperand(0)).toBits().bitsAs(op->getResult(0).getType())};
-  if (isa<VectorType>(op->getResult(0).getType()))
-    return unroll(b, op);
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return orNothing(expandConversion(b, op, arithmetic));
+  if (isa<VectorType>(op->getResult(0).getType()))
+    return unroll(b, op);
   if (roundsTwice(op))
     return {emitIntegerToBF16(b(op->getOperand(0)), isa<arith::SIToFPOp>(op))};
   if (!isa<math::IsNormalOp>(op) && anyType(op, isNarrowFloat))

@@ -8,6 +8,7 @@
 // none for f16 or bf16.
 
 #include "Functions.h"
+#include "atomicx/Dialect/AtomicX.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -17,7 +18,7 @@ using namespace mlir::atomicx;
 namespace {
 struct Format {
   explicit Format(Type type)
-      : semantics(cast<FloatType>(type).getFloatSemantics()) {}
+      : semantics(cast<FloatType>(getScalarType(type)).getFloatSemantics()) {}
 
   const llvm::fltSemantics &semantics;
   int fractionBits = int(APFloat::semanticsPrecision(semantics)) - 1;
@@ -40,23 +41,21 @@ Expr atomicx::emitWidenToF32(Expr value) {
   Format narrow(value.getType());
   Format wide(f32);
 
-  Expr bits = value.toBits().to(b.getI32Type());
+  Expr bits = toLaneBits(value).to(b.getI32Type());
   int gained = wide.fractionBits - narrow.fractionBits;
   if (narrow.minExponent == wide.minExponent)
-    return (bits << gained).bitsAs(f32);
+    return bitcastLanes(bits << gained, f32);
 
   int sign = 1 << (narrow.width - 1);
   Expr magnitude = bits & (sign - 1);
   Expr shifted = magnitude << gained;
   Expr normal = shifted + getBiasChange(narrow, wide);
   Expr special = shifted | wide.overflow;
-  Expr subnormal = (b.emit<arith::UIToFPOp>(f32, magnitude) *
-                    std::ldexp(1.0, narrow.minExponent - narrow.fractionBits))
-                       .toBits();
+  Expr subnormal = toLaneBits(b.emit<arith::UIToFPOp>(withScalarType(value.getType(), f32), magnitude) * std::ldexp(1.0, narrow.minExponent - narrow.fractionBits));
 
   Expr result = magnitude.ge(narrow.overflow).select(special, normal);
   result = magnitude.lt(1 << narrow.fractionBits).select(subnormal, result);
-  return (result | (bits & sign) << (wide.width - narrow.width)).bitsAs(f32);
+  return bitcastLanes(result | (bits & sign) << (wide.width - narrow.width), f32);
 }
 
 Expr atomicx::emitRoundTo(Expr value, FloatType type) {
@@ -65,7 +64,7 @@ Expr atomicx::emitRoundTo(Expr value, FloatType type) {
   Format wide(value.getType());
   int dropped = wide.fractionBits - narrow.fractionBits;
 
-  Expr magnitude = value.toBits() & int64_t(llvm::maxIntN(wide.width));
+  Expr magnitude = toLaneBits(value) & int64_t(llvm::maxIntN(wide.width));
   Expr rebased = magnitude - getBiasChange(narrow, wide);
   Expr isOdd = (rebased >> dropped) & 1;
   Expr bits =
@@ -76,15 +75,15 @@ Expr atomicx::emitRoundTo(Expr value, FloatType type) {
     // Adding a number whose last place is the subnormal step does the rounding.
     Expr magic = b.constant(value.getType(),
                             std::ldexp(1.0, narrow.minExponent + dropped));
-    Expr sum = (value.abs() + magic).toBits();
-    Expr subnormal = sum - magic.toBits();
+    Expr sum = toLaneBits(value.abs() + magic);
+    Expr subnormal = sum - toLaneBits(magic);
     bits = value.abs()
                .lt(std::ldexp(1.0, narrow.minExponent))
                .select(subnormal, bits);
   }
   bits = magnitude.gt(wide.overflow).select(llvm::maxIntN(narrow.width), bits);
-  Expr sign = (value.toBits() >> (wide.width - 1)) << (narrow.width - 1);
-  return (bits | sign).to(b.getIntegerType(narrow.width)).bitsAs(type);
+  Expr sign = (toLaneBits(value) >> (wide.width - 1)) << (narrow.width - 1);
+  return bitcastLanes((bits | sign).to(b.getIntegerType(narrow.width)), type);
 }
 
 Expr atomicx::emitIntegerToBF16(Expr value, bool isSigned) {

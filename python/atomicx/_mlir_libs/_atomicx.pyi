@@ -1,14 +1,17 @@
 import enum
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from .._arrays import Exported
+
+_Out = TypeVar("_Out")
 
 class Product(enum.Enum):
     binary = ...
     asm = ...
     remarks = ...
     kernels = ...
+    functions = ...
 
 class Program:
     def get(self, product: Product, /) -> list[bytes]: ...
@@ -26,7 +29,34 @@ class Program:
         check: bool,
         /,
     ) -> None: ...
+    def call(
+        self,
+        function: str,
+        arguments: list[Exported],
+        stream: int,
+        simulate: bool,
+        seed: int,
+        max_steps: int,
+        check: bool,
+        /,
+    ) -> None: ...
 
+def scatter(
+    out: _Out,
+    index: object,
+    values: object,
+    kind: object = "add",
+    *,
+    axis: int = 0,
+    gather: object = None,
+    weights: object = None,
+    bounds: Literal["raise", "strict", "drop"] = "raise",
+    reproducible: bool = False,
+    target: str | None = None,
+    simulate: bool = False,
+    stream: object = None,
+) -> _Out: ...
+def synchronize() -> None: ...
 def compile(
     source: bytes,
     name: str,

@@ -13,9 +13,12 @@ from ._atomicx_enum_gen import Kind, Order, Scope
 from ._atomicx_ops_gen import (
     AccumulateOp,
     CmpXchgOp,
+    ContributeOp,
+    EndOp,
     FenceOp,
     LoadOp,
     RMWOp,
+    ScatterOp,
     StoreOp,
     UpdateOp,
     YieldOp,
@@ -25,20 +28,25 @@ from ._ods_common import get_op_result_or_value as _to_value
 __all__ = [
     "AccumulateOp",
     "CmpXchgOp",
+    "ContributeOp",
+    "EndOp",
     "FenceOp",
     "Kind",
     "LoadOp",
     "Order",
     "RMWOp",
+    "ScatterOp",
     "Scope",
     "StoreOp",
     "UpdateOp",
     "YieldOp",
     "accumulate",
     "cmpxchg",
+    "contribute",
     "fence",
     "load",
     "rmw",
+    "scatter",
     "store",
     "update",
 ]
@@ -263,3 +271,41 @@ def update(
             YieldOp(_to_value(new))
     op.verify()
     return op.result
+
+
+def scatter(
+    kind: Kind | str,
+    sizes: Sequence[Operand],
+    dest: Operand,
+    body: Callable[..., object],
+    *,
+    drop: bool = False,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> ir.Value | ScatterOp:
+    """Folds what `body` contributes, at each point of a space of `sizes`, into `dest`.
+
+    `body` is called once, with a coordinate for each size, to build ops that only read and
+    `contribute`. For a tensor this returns the result, and otherwise the op.
+    """
+    type = _to_value(dest).type
+    result = type if isinstance(type, ir.RankedTensorType) else None
+    op = _create("atomicx.scatter", result, (*sizes, dest), (), None, loc, ip, kind=kind, drop=drop)
+    with op.location:
+        block = op.region.blocks.append(*[ir.IndexType.get()] * len(sizes))
+        with ir.InsertionPoint(block):
+            body(*block.arguments)
+            EndOp()
+    op.verify()
+    return op if result is None else op.result
+
+
+def contribute(
+    value: Operand,
+    indices: Sequence[Operand] = (),
+    *,
+    loc: ir.Location | None = None,
+    ip: ir.InsertionPoint | None = None,
+) -> ContributeOp:
+    """Folds `value` into the element at `indices`. It is verified with the scatter around it."""
+    return _create("atomicx.contribute", None, (value,), indices, None, loc, ip)

@@ -1,0 +1,165 @@
+//===- Host.cpp - What the host's schedules share -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host.h"
+#include "../Division.h"
+#include "../PassDetail.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+using namespace mlir;
+using namespace mlir::atomicx;
+
+int64_t atomicx::knob(const char *name, int64_t usual) {
+  const char *text = getenv(name);
+  return text ? atoll(text) : usual;
+}
+
+static Numbering numberDensely(Emitter &b, const FlatView &view) {
+  return {getDenseStrides(b, view.sizes), b.index(0), multiply(b, view.sizes)};
+}
+
+/// Counts from the lowest address, which a negative stride moves.
+static Numbering numberByAddress(Emitter &b, const FlatView &view) {
+  Numbering numbering = {view.strides, b.index(0), b.index(1)};
+  for (auto [size, stride] : llvm::zip_equal(view.sizes, view.strides)) {
+    Expr reach = (b(size).max(1) - 1) * stride;
+    Expr backwards = reach.hasSignBit().select(-reach, 0);
+    numbering.origin = numbering.origin + backwards;
+    numbering.span = numbering.span + reach + backwards * 2;
+  }
+  return numbering;
+}
+
+/// Whether `op`, which varies along `columns`, only computes the value of a row
+/// in a way that cannot fail between its first and its last element.
+static bool staysInRow(Operation *op, const Variation &columns) {
+  if (auto site = dyn_cast<ContributeOp>(op))
+    return !site.getIndices().empty() &&
+           site.getIndices().back() == columns.coordinate &&
+           llvm::none_of(site.getIndices().drop_back(),
+                         [&](Value index) { return columns.varies(index); });
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    return columns.getSteppedAxis(load).has_value();
+  return op->getNumRegions() == 0 && !isDivision(op) &&
+         !isa<cf::AssertOp>(op) && !op->hasTrait<OpTrait::IsTerminator>();
+}
+
+static bool isInLoop(ContributeOp site, ScatterOp op) {
+  Operation *around = site->getParentOp();
+  while (isa<scf::IfOp>(around))
+    around = around->getParentOp();
+  return around != op;
+}
+
+static void findRows(HostScatter &scatter) {
+  ScatterOp op = scatter.op;
+  if (op.getPoint().empty() || scatter.sites.size() != 1 || scatter.repeats)
+    return;
+  Variation columns(op, op.getPoint().size() - 1);
+  ContributeOp site = scatter.sites.front();
+  bool isRow = columns.varies(site);
+  SmallVector<memref::LoadOp> loads;
+  op.getBody()->walk([&](Operation *inner) {
+    if (!columns.varies(inner))
+      return;
+    isRow &= staysInRow(inner, columns);
+    if (auto load = dyn_cast<memref::LoadOp>(inner))
+      loads.push_back(load);
+  });
+  // A space that is one row has nothing to share out but its columns.
+  if (!isRow || op.getPoint().size() == 1)
+    return;
+
+  scatter.columns = columns;
+  scatter.rowLoads = loads;
+  scatter.width = scatter.b(scatter.pointSizes.pop_back_val());
+  // Columns beyond the destination are dropped once, for all rows.
+  if (op.getDrop()) {
+    scatter.width = scatter.width.min(scatter.dest.sizes.back());
+    Emitter before(site);
+    site->setOperand(site->getNumOperands() - 1, before.index(0));
+  }
+}
+
+HostScatter::HostScatter(Emitter &b, ScatterOp op)
+    : b(b), op(op), kind(op.getKind()),
+      element(op.getDestType().getElementType()), total(getTotalType(element)),
+      dest(b, op.getDest()), dense(numberDensely(b, dest)),
+      strided(numberByAddress(b, dest)), pointSizes(getSpaceSizes(b, op)),
+      points(b.index(0)), width(b.index(1)),
+      hasFailed(allocateLocal(b, {}, b.getI1Type())) {
+  store(b.i1(false), hasFailed, {});
+  op.walk([&](ContributeOp site) {
+    sites.push_back(site);
+    repeats |= isInLoop(site, op);
+  });
+  findRows(*this);
+  points = multiply(b, pointSizes);
+
+  if (pointSizes.empty())
+    return;
+  lanes.emplace(op, pointSizes.size() - 1);
+  obstacle = lanes->findObstacle();
+  if (!obstacle && isa<ComplexType>(getPayloadType()) && !sites.empty())
+    obstacle = sites.front();
+  if (obstacle)
+    lanes.reset();
+}
+
+void HostScatter::parallel(Value tasks, function_ref<void(Expr)> body) const {
+  auto loop =
+      scf::ForallOp::create(b, OpFoldResult(tasks), ValueRange(), std::nullopt);
+  loop->setDiscardableAttr(tasksAttrName, b.getUnitAttr());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  body(b(loop.getInductionVar(0)));
+}
+
+void HostScatter::failIf(Value condition) const {
+  b.ifThen(condition, [&] {
+    atomicx::StoreOp::create(b, b.i1(true), hasFailed, ValueRange(),
+                             Scope::System, Order::Relaxed);
+  });
+}
+
+void HostScatter::unlessFailed(function_ref<void()> body) const {
+  b.ifThen(~load(b, hasFailed, {}), body);
+}
+
+Expr Updates::getKey(Value position) const {
+  Emitter &b = begin.getEmitter();
+  return load(b, keys, position).to(b.getIndexType());
+}
+
+Interval atomicx::share(Expr size, Expr task, Value tasks, Expr::Operand unit) {
+  Emitter &b = size.getEmitter();
+  Expr each = size.ceilDiv(b(tasks) * unit) * unit;
+  return {(task * each).min(size), ((task + 1) * each).min(size)};
+}
+
+void atomicx::forEachPiece(Interval numbers, ValueRange sizes, Expr::Operand most,
+                           function_ref<void(Interval, Values)> body) {
+  Emitter &b = numbers.begin.getEmitter();
+  b.whileDo(
+      numbers.begin, [&](ValueRange at) { return b(at[0]).lt(numbers.end); },
+      [&](ValueRange at) {
+        Expr begin = b(at[0]);
+        Values point = delinearize(begin, sizes);
+        Expr length = (numbers.end - begin).min(most);
+        if (sizes.size() > 1)
+          length = length.min(b(sizes.back()) - point.back());
+        Expr end = begin + length;
+        body({begin, end}, point);
+        return Values{end};
+      });
+}
+
+Value atomicx::viewScratch(Value scratch, Expr offset, Expr size, Type type) {
+  return memref::ViewOp::create(offset.getEmitter(),
+                                MemRefType::get({ShapedType::kDynamic}, type),
+                                scratch, offset, size);
+}

@@ -1,0 +1,55 @@
+//===- Operands.h - From Python's objects to the C API, and back -*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ATOMICX_PYTHON_OPERANDS_H
+#define ATOMICX_PYTHON_OPERANDS_H
+
+#include "atomicx-c/Program.h"
+
+#include "mlir/Bindings/Python/Nanobind.h"
+
+#include <nanobind/stl/string_view.h>
+
+namespace mlir::atomicx::python {
+
+inline MlirStringRef toRef(std::string_view text) {
+  return {text.data(), text.size()};
+}
+
+/// Collects what the C API gives.
+struct Texts {
+  AtomicxOutput getOutput();
+  /// Raises one of the package's exceptions, with the last text.
+  [[noreturn]] void raise(const char *type) const;
+  /// Raises the exception for `status`, if it is that of an error.
+  void check(AtomicxStatus status) const;
+
+  std::vector<std::string> all;
+};
+
+/// Calls the C API without the GIL. `function` takes where its error goes.
+template <typename Function>
+void runReleased(Function function) {
+  Texts error;
+  AtomicxStatus status = AtomicxSuccess;
+  {
+    nanobind::gil_scoped_release release;
+    status = function(error.getOutput());
+  }
+  error.check(status);
+}
+
+using Tensor = nanobind::ndarray<nanobind::ro>;
+
+/// `exported` is what `_arrays.export` gives: a text, or else a capsule or an
+/// array, whether that is read-only, and a type code that overrides its own.
+/// The result points into it, and into `tensor`.
+AtomicxArgument toArgument(nanobind::handle exported, Tensor &tensor,
+                           size_t index);
+
+} // namespace mlir::atomicx::python
+
+#endif // ATOMICX_PYTHON_OPERANDS_H
