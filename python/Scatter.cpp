@@ -11,6 +11,7 @@
 #include "Bindings.h"
 #include "Operands.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/bit.h"
 
@@ -90,7 +91,7 @@ bool Operand::readNumPy(nb::handle array) {
       PyCapsule_GetPointer(interface.ptr(), nullptr));
   if (!(fields.flags & ArrayInterface::aligned))
     return false;
-  for (int64_t bytes : llvm::ArrayRef(fields.strides, fields.rank)) {
+  for (int64_t bytes : llvm::ArrayRef<Py_intptr_t>(fields.strides, fields.rank)) {
     if (bytes % fields.itemSize != 0)
       return false;
     strides.push_back(bytes / fields.itemSize);

@@ -301,11 +301,14 @@ Values Emitter::ifElse(Value condition, function_ref<Values()> thenBody,
 
 void Emitter::ifThenElse(Value condition, function_ref<void()> thenBody,
                          function_ref<void()> elseBody) {
-  auto run = [](function_ref<void()> body) {
-    body();
-    return Values();
-  };
-  ifElse(condition, [&] { return run(thenBody); }, [&] { return run(elseBody); });
+  if (matchPattern(condition, m_Constant()))
+    return matchPattern(condition, m_One()) ? thenBody() : elseBody();
+  auto ifOp = scf::IfOp::create(*this, condition, /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(ifOp.thenBlock());
+  thenBody();
+  setInsertionPointToStart(ifOp.elseBlock());
+  elseBody();
 }
 
 void Emitter::forEach(Expr::Operand begin, Expr::Operand end,
@@ -337,13 +340,13 @@ Emitter::doWhile(ValueRange state,
 Values Emitter::whileDo(ValueRange state,
                         function_ref<Value(ValueRange)> condition,
                         function_ref<Values(ValueRange)> body) {
-  return scf::WhileOp::create(
-             *this, TypeRange(state), state,
-             [&](OpBuilder &, Location, ValueRange current) {
-               scf::ConditionOp::create(*this, condition(current), current);
-             },
-             [&](OpBuilder &, Location, ValueRange current) {
-               scf::YieldOp::create(*this, body(current));
-             })
-      .getResults();
+  // The op is in place before its regions are filled, which may look outwards.
+  auto loop = scf::WhileOp::create(*this, TypeRange(state), state, nullptr, nullptr);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBeforeBody());
+  ValueRange current = loop.getBeforeArguments();
+  scf::ConditionOp::create(*this, condition(current), current);
+  setInsertionPointToStart(loop.getAfterBody());
+  scf::YieldOp::create(*this, body(loop.getAfterArguments()));
+  return loop.getResults();
 }

@@ -116,7 +116,11 @@ func::FuncOp atomicx::createLocalFunction(Emitter &b, ModuleOp module,
 Values atomicx::captureArguments(FunctionOpInterface function) {
   Region &body = function.getFunctionBody();
   SetVector<Value> used;
-  getUsedValuesDefinedAbove(body, used);
+  body.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (!body.isAncestor(operand.getParentRegion()))
+        used.insert(operand);
+  });
 
   OpBuilder b = OpBuilder::atBlockBegin(&body.front());
   Values captured;

@@ -22,6 +22,10 @@ static const int64_t bytesPerThread = knob("GRAIN", 256 << 10);
 /// Scratch up to this size is allowed however small the arguments are.
 static constexpr int64_t freeScratchBytes = 64 << 10;
 
+static Expr countThreads(Emitter &b) {
+  return b(callRuntime(b, "atomicxThreadCount", b.getIndexType(), {}));
+}
+
 namespace {
 /// The sizes that decide, as values at run time.
 struct Workload {
@@ -52,13 +56,9 @@ Workload::Workload(const HostScatter &scatter)
 
   Expr bytes = updates * (scatter.width * getByteSize(scatter.total) + 8);
   Expr useful = bytes / bytesPerThread;
-  threads = b(b.ifElse(
-      useful.gt(1),
-      [&] {
-        return Values{useful.min(
-            callRuntime(b, "atomicxThreadCount", b.getIndexType(), {}))};
-      },
-      [&] { return Values{b.index(1)}; })[0]);
+  Variable count(b.index(1));
+  b.ifThen(useful.gt(1), [&] { count.set(useful.min(countThreads(b))); });
+  threads = count.get();
 }
 
 static void emitChoice(const HostScatter &scatter) {
@@ -109,8 +109,7 @@ static void emitForced(const HostScatter &scatter, HostSchedule schedule) {
   Emitter &b = scatter.b;
   Expr threads = schedule == HostSchedule::Serial
                      ? b.index(1)
-                     : b(callRuntime(b, "atomicxThreadCount",
-                                     b.getIndexType(), {}));
+                     : countThreads(b);
   if (schedule == HostSchedule::Private)
     emitPrivateCopies(scatter, threads, threads);
   else if (schedule == HostSchedule::Owners || scatter.isNarrow())

@@ -82,14 +82,14 @@ void DeviceScatter::launch(StringRef purpose, ValueRange sizes,
     gpu::ReturnOp::create(b);
   }
 
+  Values arguments = captureArguments(kernel);
   b.ifThen(count.ne(0), [&] {
     Value one = b.index(1);
     Value blocks = count.ceilDiv(blockSize).min(mostBlocks);
     Value threads = b.index(blockSize);
     gpu::LaunchFuncOp::create(b, kernel, gpu::KernelDim3{blocks, one, one},
                               gpu::KernelDim3{threads, one, one},
-                              /*dynamicSharedMemorySize=*/Value(),
-                              captureArguments(kernel));
+                              /*dynamicSharedMemorySize=*/Value(), arguments);
   });
 }
 
