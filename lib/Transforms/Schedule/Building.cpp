@@ -223,8 +223,8 @@ void atomicx::storeLanes(Expr value, Value memref, Value position) {
   vector::StoreOp::create(value.getEmitter(), value, memref, position);
 }
 
-void atomicx::prefetch(Value memref, Expr position) {
+void atomicx::prefetch(Value memref, Expr position, Locality locality) {
   memref::PrefetchOp::create(position.getEmitter(), memref, position,
-                             /*isWrite=*/false, /*localityHint=*/3,
+                             /*isWrite=*/false, llvm::to_underlying(locality),
                              /*isDataCache=*/true);
 }

@@ -75,8 +75,11 @@ Expr broadcast(Expr value, int64_t lanes);
 /// These access neighbouring elements of a memref of rank 1.
 Expr loadLanes(Value memref, Expr position, int64_t lanes);
 void storeLanes(Expr value, Value memref, Value position);
+
+/// The hints of `memref.prefetch`.
+enum class Locality : uint8_t { ReadOnce = 0, Reused = 3 };
 /// The position may be out of bounds.
-void prefetch(Value memref, Expr position);
+void prefetch(Value memref, Expr position, Locality locality = Locality::Reused);
 
 } // namespace mlir::atomicx
 

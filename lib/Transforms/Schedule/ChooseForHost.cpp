@@ -44,15 +44,9 @@ Workload::Workload(const HostScatter &scatter)
       budget(scatter.dense.span * getByteSize(scatter.element)),
       threads(scatter.b.index(1)) {
   Emitter &b = scatter.b;
-  SetVector<Value> inputs;
-  scatter.op->walk([&](memref::LoadOp op) { inputs.insert(op.getMemRef()); });
-  for (Value input : inputs) {
-    Expr size = multiply(b, getSizes(b, input));
-    budget = budget + size * getByteSize(getElementTypeOrSelf(input));
-    if (scatter.repeats)
-      updates = updates.max(size);
-  }
-  budget = budget.max(freeScratchBytes);
+  budget = (budget + scatter.inputBytes).max(freeScratchBytes);
+  if (scatter.repeats)
+    updates = updates.max(scatter.inputBytes / 8);
 
   Expr bytes = updates * (scatter.width * getByteSize(scatter.total) + 8);
   Expr useful = bytes / bytesPerThread;

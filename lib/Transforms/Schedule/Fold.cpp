@@ -27,19 +27,6 @@ static int64_t getWidestPiece(Type type) {
 // Scalars
 //===----------------------------------------------------------------------===//
 
-static Expr reduceLanes(Kind kind, Expr lanes) {
-  Emitter &b = lanes.getEmitter();
-  for (int64_t half = vectorLanes / 2; half > 0; half /= 2) {
-    auto take = [&](int64_t first) {
-      return b.emit<vector::ShuffleOp>(
-          lanes, lanes, llvm::to_vector(llvm::seq(first, first + half)));
-    };
-    Expr low = take(0);
-    lanes = applyKind(kind, low, take(half));
-  }
-  return b.emit<vector::ExtractOp>(lanes, 0);
-}
-
 static void foldScalars(const HostScatter &scatter, const Updates &updates,
                         const Table &table, Value isFar) {
   Emitter &b = scatter.b;
@@ -50,25 +37,13 @@ static void foldScalars(const HostScatter &scatter, const Updates &updates,
 
   Expr rest = updates.begin + ((updates.end - updates.begin) & -vectorLanes);
   b.forEach(updates.begin, rest, vectorLanes, [&](Expr first) {
-    auto applyEach = [&] {
-      Expr ahead = first + knob("AHEAD", lookahead);
-      b.ifThen(b(isFar) & (ahead + vectorLanes).le(updates.available), [&] {
-        for (int64_t lane : llvm::seq(vectorLanes))
-          prefetch(table.elements, locate(ahead + lane));
-      });
+    Expr ahead = first + knob("AHEAD", lookahead);
+    b.ifThen(b(isFar) & (ahead + vectorLanes).le(updates.available), [&] {
       for (int64_t lane : llvm::seq(vectorLanes))
-        applyOne(first + lane);
-    };
-    if (getWidestPiece(scatter.total) == 1)
-      return applyEach();
-    // Updates of one element would each wait for the last, through memory.
-    Expr keys = loadLanes(updates.keys, first, vectorLanes);
-    Expr firstKey = broadcast(load(b, updates.keys, first), vectorLanes);
-    b.ifThenElse(keys.ne(firstKey).any(), applyEach, [&] {
-      update(scatter, table, locate(first),
-             reduceLanes(scatter.kind,
-                         loadLanes(updates.payloads, first, vectorLanes)));
+        prefetch(table.elements, locate(ahead + lane));
     });
+    for (int64_t lane : llvm::seq(vectorLanes))
+      applyOne(first + lane);
   });
   b.forEach(rest, updates.end, 1, applyOne);
 }
@@ -96,78 +71,182 @@ static void computeShared(Vectorizer &row, const Variation &columns,
       computeShared(row, columns, operand);
 }
 
-/// A row is whole vectors and then one piece of each smaller power of two.
-/// Masked accesses would need less code, but a store under a mask does not
-/// forward to the next update of the same row.
-static void foldRows(const HostScatter &scatter, const Updates &updates,
-                     const Table &table, Interval columns, Value isFar) {
-  Emitter &b = scatter.b;
-  const Variation &variation = *scatter.columns;
-  ContributeOp site = scatter.sites.front();
-  int64_t widest = getWidestPiece(scatter);
-  int64_t elementBytes = getByteSize(scatter.total);
+/// Whether `load` reads each row once, and not one that other data names.
+static bool isStream(memref::LoadOp load) {
+  return llvm::all_of(load.getIndices(), [](Value index) {
+    return isa<BlockArgument>(index) || matchPattern(index, m_Constant());
+  });
+}
 
+namespace {
+/// A row is whole vectors, and then one piece of each smaller power of two.
+/// Each size of piece has a loop of its own over a few rows, so that a narrow
+/// row costs no branches. Masked accesses would need less code, but a store
+/// under a mask does not forward to the next update of the same row.
+class RowFolder {
+public:
+  RowFolder(const HostScatter &scatter, const Updates &updates,
+            const Table &table, Interval columns, Value isFar);
+  void run();
+
+private:
+  struct Row {
+    /// Has computed all that the row's pieces share.
+    Vectorizer values;
+    /// Its place in the table.
+    Expr start;
+  };
+
+  Row getRow(Expr position);
+  Row getRowAhead(Expr position);
+  void apply(const Row &row, Expr column, int64_t lanes);
+  void prefetchRow(const Row &row, Expr column, int64_t lanes, bool hasStreams);
+  void applyVectors(Interval rows);
+  void prefetchRests(Interval rows);
+  void applyRests(Interval rows);
+
+  const HostScatter &scatter;
+  const Updates &updates;
+  const Table &table;
+  Interval columns;
+  Value isFar;
+  Emitter &b;
+  ContributeOp site;
+  int64_t widest;
+  /// The columns that are contiguous everywhere: all of them, or none.
+  Expr inPieces;
+  Expr vectorsEnd;
+};
+} // namespace
+
+RowFolder::RowFolder(const HostScatter &scatter, const Updates &updates,
+                     const Table &table, Interval columns, Value isFar)
+    : scatter(scatter), updates(updates), table(table), columns(columns),
+      isFar(isFar), b(scatter.b), site(scatter.sites.front()),
+      widest(getWidestPiece(scatter)), inPieces(columns.end - columns.begin),
+      vectorsEnd(columns.begin) {
   Expr isContiguous = table.columnStride.eq(1);
   for (memref::LoadOp load : scatter.rowLoads) {
     FlatView view(b, load.getMemRef());
-    isContiguous =
-        isContiguous & b(view.strides[*variation.getSteppedAxis(load)]).eq(1);
+    isContiguous = isContiguous &
+                   b(view.strides[*scatter.columns->getSteppedAxis(load)]).eq(1);
   }
-  Expr width = columns.end - columns.begin;
-  Expr inPieces = isContiguous.select(width, 0);
-  Expr wholeEnd = columns.begin + (inPieces & -widest);
-  Expr piecesEnd = columns.begin + (inPieces & -std::min<int64_t>(widest, 2));
-  Expr distance =
-      (b.index(knob("ROWAHEAD", 4096) / elementBytes) / width.max(1)).max(1).min(knob("ROWMOST", 32));
+  inPieces = isContiguous.select(inPieces, 0);
+  vectorsEnd = columns.begin + (inPieces & -widest);
+}
 
-  b.forEach(updates.begin, updates.end, 1, [&](Expr at) {
-    auto getRow = [&](Expr position) {
-      Values point =
-          delinearize(load(b, updates.payloads, position), scatter.pointSizes);
-      point.push_back(columns.begin);
-      Vectorizer row(b, variation, point, 1, /*isTested=*/false);
-      computeShared(row, variation, site.getValue());
-      return std::pair(row, table.base + updates.getKey(position));
-    };
-    auto current = getRow(at);
-    auto next = getRow((at + distance).min(updates.available - 1));
+RowFolder::Row RowFolder::getRow(Expr position) {
+  Values point =
+      delinearize(load(b, updates.payloads, position), scatter.pointSizes);
+  point.push_back(columns.begin);
+  Vectorizer values(b, *scatter.columns, point, 1, /*isTested=*/false);
+  computeShared(values, *scatter.columns, site.getValue());
+  return {values, table.base + updates.getKey(position)};
+}
 
-    auto prefetchAt = [&](Expr column, int64_t lanes) {
-      for (int64_t lane = 0; lane < lanes; lane += cacheLineBytes / elementBytes)
-        prefetch(table.elements, next.second + column + lane);
-      Vectorizer row = next.first.movedTo(column, 1);
-      for (memref::LoadOp load : scatter.rowLoads)
-        for (int64_t lane = 0; lane < lanes && knob("SOURCE", 1);
-             lane += cacheLineBytes / getByteSize(load.getType()))
-          row.prefetchStep(load, lane);
-    };
-    auto apply = [&](Expr column, int64_t lanes) {
-      Expr offset = lanes == 1 ? column * table.columnStride : column;
-      update(scatter, table, current.second + offset,
-             current.first.movedTo(column, lanes).getLanes(site.getValue()));
-    };
+RowFolder::Row RowFolder::getRowAhead(Expr position) {
+  Expr inFlight = b.index(knob("ROWAHEAD", 4096) / getByteSize(scatter.element));
+  Expr distance = inFlight.ceilDiv((columns.end - columns.begin).max(1));
+  return getRow((position + distance.min(lookahead)).min(updates.available - 1));
+}
 
-    b.forEach(columns.begin, wholeEnd, widest, [&](Expr column) {
-      prefetchAt(column, widest);
-      apply(column, widest);
+void RowFolder::apply(const Row &row, Expr column, int64_t lanes) {
+  Expr offset = lanes == 1 ? column * table.columnStride : column;
+  update(scatter, table, row.start + offset,
+         row.values.movedTo(column, lanes).getLanes(site.getValue()));
+}
+
+void RowFolder::prefetchRow(const Row &row, Expr column, int64_t lanes,
+                            bool hasStreams) {
+  auto forEachLine = [&](Type type, function_ref<void(int64_t)> body) {
+    for (int64_t lane = 0; lane < lanes; lane += cacheLineBytes / getByteSize(type))
+      body(lane);
+  };
+  if (!matchPattern(isFar, m_Zero()))
+    forEachLine(scatter.total, [&](int64_t lane) {
+      prefetch(table.elements, row.start + column + lane);
     });
-    b.ifThen(wholeEnd.ne(columns.end), [&] {
-      prefetchAt(wholeEnd, 1);
-      for (int64_t lanes = widest / 2; lanes > 1; lanes /= 2)
-        b.ifThen((inPieces & lanes).ne(0), [&] {
-          apply(columns.begin + (inPieces & -(2 * lanes)), lanes);
-        });
-      b.forEach(piecesEnd, columns.end, 1,
-                [&](Expr column) { apply(column, 1); });
+  Vectorizer values = row.values.movedTo(column, 1);
+  for (memref::LoadOp load : scatter.rowLoads) {
+    auto prefetchInput = [&](Locality locality) {
+      forEachLine(load.getType(), [&](int64_t lane) {
+        values.prefetchStep(load, lane, locality);
+      });
+    };
+    if (!isStream(load))
+      prefetchInput(Locality::Reused);
+    else if (hasStreams)
+      scatter.withInputLocality(prefetchInput);
+  }
+}
+
+void RowFolder::applyVectors(Interval rows) {
+  b.forEach(rows.begin, rows.end, 1, [&](Expr position) {
+    Row row = getRow(position);
+    Row ahead = getRowAhead(position);
+    b.forEach(columns.begin, vectorsEnd, widest, [&](Expr column) {
+      prefetchRow(ahead, column, widest, /*hasStreams=*/true);
+      apply(row, column, widest);
     });
-    prefetchAt(columns.end - 1, 1);
+    // The rest, or the line that an unaligned row ends in.
+    prefetchRow(ahead, columns.end - 1, 1, /*hasStreams=*/true);
+  });
+}
+
+/// For rows that are narrower than a vector.
+void RowFolder::prefetchRests(Interval rows) {
+  bool areStreams = updates.areInOrder && llvm::all_of(scatter.rowLoads, isStream);
+  b.ifThen(b(isFar) | b.i1(!areStreams), [&] {
+    b.forEach(rows.begin, rows.end, 1, [&](Expr position) {
+      Row ahead = getRowAhead(position);
+      for (Expr column : {columns.begin, columns.end - 1})
+        prefetchRow(ahead, column, 1, !areStreams);
+    });
+  });
+  if (!areStreams)
+    return;
+  // Several rows share a line, and the rows ahead are too near.
+  Row first = getRow(rows.begin);
+  Expr points = load(b, updates.payloads, rows.end - 1) -
+                load(b, updates.payloads, rows.begin) + 1;
+  Expr elements = points.min(4 * vectorLanes) * scatter.width.min(vectorLanes);
+  scatter.withInputLocality([&](Locality locality) {
+    for (memref::LoadOp load : scatter.rowLoads) {
+      int64_t size = getByteSize(load.getType());
+      b.forEach(0, elements, cacheLineBytes / size, [&](Expr at) {
+        first.values.prefetchStep(load, at + 4096 / size, locality);
+      });
+    }
+  });
+}
+
+void RowFolder::applyRests(Interval rows) {
+  auto applyToEach = [&](Expr column, int64_t lanes) {
+    b.forEach(rows.begin, rows.end, 1,
+              [&](Expr position) { apply(getRow(position), column, lanes); });
+  };
+  for (int64_t lanes = widest / 2; lanes > 1; lanes /= 2)
+    b.ifThen((inPieces & lanes).ne(0), [&] {
+      applyToEach(columns.begin + (inPieces & -(2 * lanes)), lanes);
+    });
+  b.forEach(columns.begin + (inPieces & -std::min<int64_t>(widest, 2)),
+            columns.end, 1, [&](Expr column) { applyToEach(column, 1); });
+}
+
+void RowFolder::run() {
+  int64_t block = knob("BLOCK", vectorLanes);
+  b.forEach(updates.begin, updates.end, block, [&](Expr first) {
+    Interval rows = {first, (first + block).min(updates.end)};
+    b.ifThenElse(vectorsEnd.ne(columns.begin), [&] { applyVectors(rows); },
+                 [&] { prefetchRests(rows); });
+    b.ifThen(vectorsEnd.ne(columns.end), [&] { applyRests(rows); });
   });
 }
 
 void atomicx::fold(const HostScatter &scatter, const Updates &updates,
                    const Table &table, Interval columns, Value isFar) {
   if (scatter.columns)
-    foldRows(scatter, updates, table, columns, isFar);
+    RowFolder(scatter, updates, table, columns, isFar).run();
   else
     foldScalars(scatter, updates, table, isFar);
 }

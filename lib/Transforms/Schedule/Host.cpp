@@ -90,13 +90,18 @@ HostScatter::HostScatter(Emitter &b, ScatterOp op)
       element(op.getDestType().getElementType()), total(getTotalType(element)),
       dest(b, op.getDest()), dense(numberDensely(b, dest)),
       strided(numberByAddress(b, dest)), pointSizes(getSpaceSizes(b, op)),
-      points(b.index(0)), width(b.index(1)),
+      points(b.index(0)), width(b.index(1)), inputBytes(b.index(0)),
       hasFailed(allocateLocal(b, {}, b.getI1Type())) {
   store(b.i1(false), hasFailed, {});
   op.walk([&](ContributeOp site) {
     sites.push_back(site);
     repeats |= isInLoop(site, op);
   });
+  SetVector<Value> inputs;
+  op.walk([&](memref::LoadOp load) { inputs.insert(load.getMemRef()); });
+  for (Value input : inputs)
+    inputBytes = inputBytes + multiply(b, getSizes(b, input)) *
+                                  getByteSize(getElementTypeOrSelf(input));
   findRows(*this);
   points = multiply(b, pointSizes);
 
@@ -128,6 +133,11 @@ void HostScatter::failIf(Value condition) const {
 
 void HostScatter::unlessFailed(function_ref<void()> body) const {
   b.ifThen(~load(b, hasFailed, {}), body);
+}
+
+void HostScatter::withInputLocality(function_ref<void(Locality)> body) const {
+  b.ifThenElse(inputBytes.gt(knob("NTA", 32) << 20), [&] { body(Locality::ReadOnce); },
+               [&] { body(Locality::Reused); });
 }
 
 Expr Updates::getKey(Value position) const {

@@ -50,6 +50,8 @@ struct Updates {
   Expr begin, end;
   /// Those from `end` to here are valid too, and may be prefetched.
   Expr available;
+  /// Whether their points are close together, as `traverse` gives them.
+  bool areInOrder = false;
 
   Expr getKey(Value position) const;
 };
@@ -72,6 +74,10 @@ struct HostScatter {
   void failIf(Value condition) const;
   /// Runs `body` unless an earlier task has failed.
   void unlessFailed(function_ref<void()> body) const;
+
+  /// Runs `body` with the hint for inputs that are read in order. Those that
+  /// are too large to stay in the cache should not push the totals out of it.
+  void withInputLocality(function_ref<void(Locality)> body) const;
 
   Emitter &b;
   ScatterOp op;
@@ -99,6 +105,8 @@ struct HostScatter {
   Expr points;
   /// The elements in an update.
   Expr width;
+  /// The sum of the sizes of the memrefs that the region reads.
+  Expr inputBytes;
   /// An i1 that all tasks share.
   Value hasFailed;
 };

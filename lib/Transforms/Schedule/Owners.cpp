@@ -124,7 +124,14 @@ void Owners::applyThroughWindow(const Updates &bucket, Expr firstKey,
   b.forEach(bucket.begin, bucket.end, 1, [&](Expr at) {
     store(b.i1(false), isTouched, bucket.getKey(at));
   });
-  forEachRow(true, [&](Interval row) { fillWithIdentity(scatter, totals, row); });
+  forEachRow(true, [&](Interval row) {
+    fillWithIdentity(scatter, totals, row);
+    // This is the right place if the destination is dense.
+    if (knob("DESTPF", 1))
+    b.forEach(row.begin, row.end, cacheLineBytes / getByteSize(scatter.element), [&](Expr at) {
+      prefetch(scatter.dest.elements, scatter.dest.offset + firstKey + at);
+    });
+  });
   fold(scatter, bucket, {totals, b.index(0), b.index(1)},
        {b.index(0), scatter.width}, /*isFar=*/b.i1(false));
   forEachRow(false, [&](Interval row) {
@@ -154,6 +161,10 @@ void Owners::listAndApply(Expr count) {
     store((updates.getKey(at) & (bucketSize - 1)).to(b.getI32Type()), keys,
           place);
     store(load(b, updates.payloads, at), payloads, place);
+    if (knob("LISTPF", 1)) {
+    prefetch(keys, place + knob("LISTD", 1) * cacheLineBytes / 4);
+    prefetch(payloads, place + knob("LISTD", 1) * cacheLineBytes / getByteSize(payload));
+    }
   });
 
   scatter.parallel(owners, [&](Expr task) {

@@ -41,7 +41,7 @@ void atomicx::emitPrivateCopies(const HostScatter &scatter, Expr copies,
     fillWithIdentity(scatter, totals, {copy.base, copy.base + size});
     auto consume = [&](const Updates &updates) {
       fold(scatter, updates, copy, {b.index(0), scatter.width},
-           copyBytes.gt(knob("NEAR", nearBytes)));
+           copyBytes.gt(knob("NEAR", 4500) << 10));
     };
     traverse(scatter, share(scatter.points, task, copies, vectorLanes),
              {scatter.dense, consume});

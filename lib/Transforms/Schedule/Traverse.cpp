@@ -8,6 +8,7 @@
 // vectorized, tests included, although the updates collide. It also shows the
 // keys ahead of time, so that they can be prefetched.
 
+#include "../Kinds.h"
 #include "../PassDetail.h"
 #include "Host.h"
 
@@ -17,7 +18,7 @@ using namespace mlir::atomicx;
 /// The updates that are collected before they are consumed.
 static const int64_t batchSize = knob("BATCH", 256);
 /// How far ahead the inputs are prefetched.
-static const int64_t streamBytes = knob("STREAM", 2048);
+static const int64_t streamBytes = knob("STREAM", 4096);
 
 /// `point`, with the last column for a row. Only that column can be the first
 /// to leave an axis.
@@ -51,10 +52,11 @@ public:
 
 private:
   Expr getKey(ValueRange indices) const;
-  void append(Expr key, function_ref<Value()> getPayload);
+  void append(Expr key, Value payload, Expr::Operand length);
+  void appendLanes(Expr key, Value payload, Expr isWanted);
+  void prefetchInputs(Vectorizer &lanes);
   void runLanes(Expr number, ValueRange point);
   void runPoint(Expr number, ValueRange point);
-  void removeHoles();
   void flush(Expr isLast);
 
   const HostScatter &scatter;
@@ -64,8 +66,6 @@ private:
   int64_t pieceSize;
   Value keys, payloads;
   Variable count{b.index(0)};
-  /// Whether some lanes have left a key of -1 in place of an update.
-  Variable hasHoles{b.i1(false)};
   Variable hasFailed{b.i1(false)};
   FirstError error{b};
 };
@@ -90,12 +90,98 @@ Expr Traverser::getKey(ValueRange indices) const {
   return key + broadcast(how.numbering.origin, getLaneCount(key.getType()));
 }
 
-void Traverser::append(Expr key, function_ref<Value()> getPayload) {
+void Traverser::append(Expr key, Value payload, Expr::Operand length) {
   Expr position = count.get();
   storeLanes(key, keys, position);
   if (payloads)
-    storeLanes(b(getPayload()), payloads, position);
-  count.set(position + getLaneCount(key.getType()));
+    storeLanes(b(payload), payloads, position);
+  count.set(position + length);
+}
+
+static Expr countSet(Expr mask) {
+  Emitter &b = mask.getEmitter();
+  Expr bits = b.emit<vector::BitCastOp>(
+      VectorType::get(1, b.getIntegerType(getLaneCount(mask.getType()))), mask);
+  return b.emit<math::CtPopOp>(b.unpack(bits)[0]).to(b.getIndexType());
+}
+
+/// Moves the lanes of `mask` to the front. `vector.compressstore` would branch
+/// at each lane on a machine that has no instruction for it.
+static Expr compress(Expr lanes, Value mask) {
+  Emitter &b = lanes.getEmitter();
+  Expr stored = toStorage(lanes);
+  Value unused = LLVM::PoisonOp::create(b, stored.getType());
+  auto call = LLVM::CallIntrinsicOp::create(
+      b, stored.getType(), b.getStringAttr("llvm.experimental.vector.compress"),
+      ValueRange{stored, mask, unused});
+  return fromStorage(b(call.getResult(0)), lanes.getType());
+}
+
+/// `count` lanes from `first` on, of those of `low` and then `high`.
+static Expr takeLanes(Expr low, Value high, int64_t first, int64_t count = vectorLanes) {
+  return low.getEmitter().emit<vector::ShuffleOp>(
+      low, high, llvm::to_vector(llvm::seq(first, first + count)));
+}
+
+/// Gives each lane the total from there to the end of its run. A run goes on
+/// where `continues` holds.
+static Expr foldRuns(Kind kind, Expr values, Expr continues) {
+  Emitter &b = values.getEmitter();
+  for (int64_t distance = 1; distance < vectorLanes; distance *= 2) {
+    Expr later = takeLanes(values, values, distance);
+    values = continues.select(applyKind(kind, values, later), values);
+    continues = continues & takeLanes(continues, b.constant(continues.getType(), 0), distance);
+  }
+  return values;
+}
+
+void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
+  auto appendSome = [&](Value values, Expr mask) {
+    // LLVM 22 crashes in its own split of 16 keys, by an aligned store.
+    constexpr int64_t half = vectorLanes / 2;
+    for (int64_t first : {int64_t(0), half}) {
+      auto take = [&](Value lanes) { return takeLanes(b(lanes), lanes, first, half); };
+      Expr own = take(mask);
+      Value kept = values ? compress(take(values), own) : Value();
+      append(compress(take(key), own), kept, countSet(own));
+    }
+  };
+  auto appendWanted = [&] {
+    b.ifThenElse((~isWanted).any(), [&] { appendSome(payload, isWanted); },
+                 [&] { append(key, payload, vectorLanes); });
+  };
+  if (scatter.columns)
+    return appendWanted();
+
+  // Updates of one element would each wait for the last, through memory.
+  key = isWanted.select(key, -1);
+  Expr none = b.constant(key.getType(), -2);
+  Expr continues = key.eq(takeLanes(key, none, 1));
+  b.ifThenElse(
+      countSet(continues).lt(knob("RUNS", vectorLanes / 2)), appendWanted, [&] {
+        Expr previous = takeLanes(none, key, vectorLanes - 1);
+        Value totals =
+            payload ? foldRuns(scatter.kind, b(payload), continues) : Value();
+        appendSome(totals, isWanted & key.ne(previous));
+      });
+}
+
+/// The hardware alone loses track of the inputs among the scattered accesses.
+void Traverser::prefetchInputs(Vectorizer &lanes) {
+  SmallVector<memref::LoadOp> loads;
+  scatter.op->walk([&](memref::LoadOp load) {
+    if (scatter.lanes->getSteppedAxis(load) == load.getIndices().size() - 1 &&
+        lanes.isUsed(load.getResult()))
+      loads.push_back(load);
+  });
+  scatter.withInputLocality([&](Locality locality) {
+    for (memref::LoadOp load : loads) {
+      int64_t size = getByteSize(load.getType());
+      for (int64_t at = 0; at < vectorLanes * size; at += cacheLineBytes)
+        lanes.prefetchStep(load, (streamBytes + at) / size,
+                           payloads ? locality : Locality::Reused);
+    }
+  });
 }
 
 void Traverser::runLanes(Expr number, ValueRange point) {
@@ -123,25 +209,16 @@ void Traverser::runLanes(Expr number, ValueRange point) {
     Expr isWanted = isReached & inside;
     if (how.keeps)
       isWanted = isWanted & how.keeps(key);
-    hasHoles.set(hasHoles.get() | (~isWanted).any());
-    append(isWanted.select(key, -1), [&] {
-      if (!scatter.columns)
-        return lanes.getLanes(site.getValue());
-      return broadcast(number, vectorLanes) +
-             b.emit<vector::StepOp>(cast<VectorType>(key.getType()));
-    });
+    Value payload;
+    if (payloads && scatter.columns)
+      payload = broadcast(number, vectorLanes) +
+                b.emit<vector::StepOp>(cast<VectorType>(key.getType()));
+    else if (payloads)
+      payload = lanes.getLanes(site.getValue());
+    appendLanes(key, payload, isWanted);
   }
   hasFailed.set(hasFailed.get() | fails.any());
-
-  // The hardware stops fetching an input while a batch is consumed.
-  op.getBody()->walk([&](memref::LoadOp load) {
-    if (!streamBytes || scatter.lanes->getSteppedAxis(load) != load.getIndices().size() - 1 ||
-        (!payloads && load.getType().isFloat()))
-      return;
-    int64_t size = getByteSize(load.getType());
-    for (int64_t at = 0; at < vectorLanes * size; at += cacheLineBytes)
-      lanes.prefetchStep(load, (streamBytes + at) / size);
-  });
+  prefetchInputs(lanes);
 }
 
 void Traverser::runPoint(Expr number, ValueRange point) {
@@ -150,35 +227,19 @@ void Traverser::runPoint(Expr number, ValueRange point) {
       return;
     Expr key = getKey(indices);
     b.ifThen(how.keeps ? how.keeps(key) : b.i1(true), [&] {
-      append(key, [&] { return scatter.columns ? Value(number) : value; });
+      append(key, scatter.columns ? Value(number) : value, 1);
     });
     if (scatter.repeats)
       flush(b.i1(false));
   });
 }
 
-void Traverser::removeHoles() {
-  Variable kept(b.index(0));
-  b.forEach(0, count.get(), 1, [&](Expr from) {
-    Expr to = kept.get();
-    Expr key = load(b, keys, from);
-    store(key, keys, to);
-    if (payloads)
-      store(load(b, payloads, from), payloads, to);
-    kept.set(to + 1 - (key >> 63));
-  });
-  count.set(kept.get());
-  hasHoles.set(0);
-}
-
 /// Consumes a full batch. The newest updates stay behind, as those to prefetch.
 void Traverser::flush(Expr isLast) {
-  if (scatter.lanes)
-    b.ifThen(hasHoles.get(), [&] { removeHoles(); });
   Expr available = count.get();
   b.ifThen(isLast | available.ge(lookahead + batchSize / 2), [&] {
     Expr end = isLast.select(available, available - lookahead);
-    how.consume({keys, payloads, b.index(0), end, available});
+    how.consume({keys, payloads, b.index(0), end, available, /*areInOrder=*/true});
     for (Value buffer : {keys, payloads}) {
       if (!buffer)
         continue;

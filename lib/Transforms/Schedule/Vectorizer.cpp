@@ -182,12 +182,16 @@ Values Vectorizer::getIndices(ValueRange indices) {
   });
 }
 
-void Vectorizer::prefetchStep(memref::LoadOp load, Expr::Operand distance) {
+void Vectorizer::prefetchStep(memref::LoadOp load, Expr::Operand distance, Locality locality) {
   FlatView view(b, load.getMemRef());
   Values indices = getIndices(load.getIndices());
   Value &stepped = indices[*variation.getSteppedAxis(load)];
   stepped = b(stepped) + distance;
-  prefetch(view.elements, view.locate(indices));
+  prefetch(view.elements, view.locate(indices), locality);
+}
+
+bool Vectorizer::isUsed(Value value) const {
+  return computed.contains(value) && !computed.lookup(value).use_empty();
 }
 
 Expr Vectorizer::emitLoad(memref::LoadOp load) {

@@ -65,7 +65,9 @@ public:
   /// The lanes in which `op`, if it is reached, fails; null if it cannot.
   Value getFailure(Operation *op);
   /// Prefetches what `load`, which steps, reads `distance` points later.
-  void prefetchStep(memref::LoadOp load, Expr::Operand distance);
+  void prefetchStep(memref::LoadOp load, Expr::Operand distance, Locality locality);
+  /// Whether `value` has been computed, and something depends on that.
+  bool isUsed(Value value) const;
 
 private:
   Values getIndices(ValueRange indices);
