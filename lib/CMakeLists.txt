@@ -79,10 +79,12 @@ add_atomicx_library(AtomicXTransforms
   Transforms/Schedule/Building.cpp
   Transforms/Schedule/ChooseForHost.cpp
   Transforms/Schedule/Device.cpp
-  Transforms/Schedule/Fold.cpp
+  Transforms/Schedule/FoldRows.cpp
+  Transforms/Schedule/FoldScalars.cpp
   Transforms/Schedule/Host.cpp
   Transforms/Schedule/InPlace.cpp
   Transforms/Schedule/Owners.cpp
+  Transforms/Schedule/Partials.cpp
   Transforms/Schedule/PrivateCopies.cpp
   Transforms/Schedule/Region.cpp
   Transforms/Schedule/Schedule.cpp

@@ -44,7 +44,7 @@ void Texts::check(AtomicxStatus status) const {
 }
 
 AtomicxArgument python::toArgument(nb::handle exported, Tensor &tensor,
-                                  size_t index) {
+                                   size_t index) {
   if (nb::isinstance<nb::str>(exported))
     return {toRef(nb::cast<std::string_view>(exported))};
   nb::ndarray<> writable;

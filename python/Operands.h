@@ -1,4 +1,5 @@
-//===- Operands.h - From Python's objects to the C API, and back -*- C++ -*-===//
+//===- Operands.h - From Python's objects to the C API, and back -*- C++
+//-*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -95,7 +95,8 @@ static void launch(Program &program, std::string_view kernel,
                            !check};
   runReleased([&](AtomicxOutput error) {
     return atomicxProgramLaunch(program.handle.get(), &request,
-                                intptr_t(arguments.all.size()), arguments.all.data(), error);
+                                intptr_t(arguments.all.size()),
+                                arguments.all.data(), error);
   });
 }
 
@@ -104,10 +105,12 @@ static void call(Program &program, std::string_view function,
                  uint64_t seed, uint64_t maxSteps, bool check) {
   Arguments arguments(exported);
   AtomicxCall request = {toRef(function), llvm::bit_cast<void *>(stream),
-                         simulate, seed, maxSteps, !check};
+                         simulate,        seed,
+                         maxSteps,        !check};
   runReleased([&](AtomicxOutput error) {
     return atomicxProgramCall(program.handle.get(), &request,
-                              intptr_t(arguments.all.size()), arguments.all.data(), error);
+                              intptr_t(arguments.all.size()),
+                              arguments.all.data(), error);
   });
 }
 
@@ -116,10 +119,16 @@ void mlir::atomicx::python::bindProgram(nb::module_ &module) {
       .value("binary", AtomicxBinary)
       .value("asm", AtomicxAssembly)
       .value("remarks", AtomicxRemarks)
-      .value("kernels", AtomicxKernelNames).value("functions", AtomicxFunctionNames);
-  nb::class_<Program>(module, "Program").def("get", get).def("launch", launch).def("call", call);
-  module.def("synchronize", [] { runReleased(atomicxSynchronize); },
- "Waits for the GPUs, and raises the first error that a scatter has left on one.");
+      .value("kernels", AtomicxKernelNames)
+      .value("functions", AtomicxFunctionNames);
+  nb::class_<Program>(module, "Program")
+      .def("get", get)
+      .def("launch", launch)
+      .def("call", call);
+  module.def(
+      "synchronize", [] { runReleased(atomicxSynchronize); },
+      "Waits for the GPUs, and raises the first error that a scatter has left "
+      "on one.");
   module.def("compile", compile, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("add_tool_directory", [](std::string_view path) {

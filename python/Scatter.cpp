@@ -53,7 +53,8 @@ struct Names {
   /// From a dtype to its DLPack code, or to None if it needs preparing.
   nb::object typeCodes = module.attr("TYPE_CODES");
   nb::object dtype = nb::steal(PyUnicode_InternFromString("dtype"));
-  nb::object interface = nb::steal(PyUnicode_InternFromString("__array_struct__"));
+  nb::object interface =
+      nb::steal(PyUnicode_InternFromString("__array_struct__"));
 };
 } // namespace
 
@@ -91,7 +92,8 @@ bool Operand::readNumPy(nb::handle array) {
       PyCapsule_GetPointer(interface.ptr(), nullptr));
   if (!(fields.flags & ArrayInterface::aligned))
     return false;
-  for (int64_t bytes : llvm::ArrayRef<Py_intptr_t>(fields.strides, fields.rank)) {
+  for (int64_t bytes :
+       llvm::ArrayRef<Py_intptr_t>(fields.strides, fields.rank)) {
     if (bytes % fields.itemSize != 0)
       return false;
     strides.push_back(bytes / fields.itemSize);
@@ -187,13 +189,12 @@ static nb::object scatter(nb::object out, nb::handle index, nb::handle values,
 }
 
 void mlir::atomicx::python::bindScatter(nb::module_ &module) {
-  module.def("scatter", scatter, "out"_a, "index"_a, "values"_a,
-             "kind"_a = "add", nb::kw_only(), "axis"_a = 0,
-             "gather"_a = nb::none(), "weights"_a = nb::none(),
-             "bounds"_a = "raise", "reproducible"_a = false,
-             "target"_a = nb::none(), "simulate"_a = false,
-             "stream"_a = nb::none(),
-             R"(Folds `values` into `out` at `index`, in place, and returns `out`.
+  module.def(
+      "scatter", scatter, "out"_a, "index"_a, "values"_a, "kind"_a = "add",
+      nb::kw_only(), "axis"_a = 0, "gather"_a = nb::none(),
+      "weights"_a = nb::none(), "bounds"_a = "raise", "reproducible"_a = false,
+      "target"_a = nb::none(), "simulate"_a = false, "stream"_a = nb::none(),
+      R"(Folds `values` into `out` at `index`, in place, and returns `out`.
 
 This is `numpy.add.at(out, (slice(None),) * axis + index, values)` on any DLPack
 arrays, or the same for the `kind` sub, mul, min, max, and, or or xor. `index` is

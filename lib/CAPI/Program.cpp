@@ -43,29 +43,29 @@ AtomicxStatus atomicx::finish(llvm::Error error, AtomicxOutput output) {
 }
 
 llvm::Error AtomicxProgram::guard(function_ref<LogicalResult()> step) {
-    std::string text;
-    llvm::raw_string_ostream os(text);
-    SourceMgrDiagnosticHandler printer(source.files, &source.context, os);
-    ScopedDiagnosticHandler remarks(&source.context, [](Diagnostic &diag) {
-      if (diag.getSeverity() != DiagnosticSeverity::Remark)
-        return failure();
-      auto place = diag.getLocation()->findInstanceOf<FileLineColLoc>();
-      if (remarkOutput)
-        send(*remarkOutput,
-             place ? llvm::formatv(
-                         "{0}:{1}:{2}: {3}", place.getFilename().getValue(),
-                         place.getLine(), place.getColumn(), diag.str())
-                   : diag.str());
-      return success();
-    });
-    LogicalResult result = failure();
-    if (llvm::Error error = runSafely([&] { result = step(); }))
-      return error;
-    return failed(result) ? createStringError(StringRef(text).trim())
-                          : llvm::Error::success();
-  }
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  SourceMgrDiagnosticHandler printer(source.files, &source.context, os);
+  ScopedDiagnosticHandler remarks(&source.context, [](Diagnostic &diag) {
+    if (diag.getSeverity() != DiagnosticSeverity::Remark)
+      return failure();
+    auto place = diag.getLocation()->findInstanceOf<FileLineColLoc>();
+    if (remarkOutput)
+      send(*remarkOutput,
+           place ? llvm::formatv("{0}:{1}:{2}: {3}",
+                                 place.getFilename().getValue(),
+                                 place.getLine(), place.getColumn(), diag.str())
+                 : diag.str());
+    return success();
+  });
+  LogicalResult result = failure();
+  if (llvm::Error error = runSafely([&] { result = step(); }))
+    return error;
+  return failed(result) ? createStringError(StringRef(text).trim())
+                        : llvm::Error::success();
+}
 
-  llvm::Error AtomicxProgram::adopt(OwningOpRef<ModuleOp> module,
+llvm::Error AtomicxProgram::adopt(OwningOpRef<ModuleOp> module,
                                   PipelineOptions options) {
   StringRef forced = getenv(scheduleVariable);
   std::optional<HostSchedule> schedule = symbolizeHostSchedule(forced);
@@ -106,8 +106,7 @@ llvm::Error AtomicxProgram::compile(const AtomicxCompileOptions &options) {
   if (llvm::Error error =
           guard([&] { return success(bool(module = source.parse())); }))
     return error;
-  if (llvm::Error error =
-          adopt(std::move(module), pipeline))
+  if (llvm::Error error = adopt(std::move(module), pipeline))
     return error;
   return program->withCode(
       [](const CompiledModule &) { return llvm::Error::success(); });
@@ -128,7 +127,9 @@ void atomicxProgramDestroy(AtomicxProgram *program) { delete program; }
 AtomicxStatus atomicxProgramGet(AtomicxProgram *program, AtomicxProduct product,
                                 AtomicxOutput output) {
   if (product == AtomicxKernelNames || product == AtomicxFunctionNames) {
-    for (StringRef name : product == AtomicxKernelNames ? program->program->getKernelNames() : program->program->getFunctionNames())
+    for (StringRef name : product == AtomicxKernelNames
+                              ? program->program->getKernelNames()
+                              : program->program->getFunctionNames())
       send(output, name);
     return AtomicxSuccess;
   }
@@ -183,7 +184,8 @@ const char *atomicx::toArray(const AtomicxArgument &argument, Array &array) {
   return nullptr;
 }
 
-/// Gives `run` the arguments and options of an `AtomicxLaunch` or `AtomicxCall`.
+/// Gives `run` the arguments and options of an `AtomicxLaunch` or
+/// `AtomicxCall`.
 template <typename Request>
 static AtomicxStatus
 withArguments(const Request &request, ArrayRef<AtomicxArgument> arguments,
@@ -195,8 +197,9 @@ withArguments(const Request &request, ArrayRef<AtomicxArgument> arguments,
   for (auto [index, argument] : llvm::enumerate(arguments)) {
     if (argument.text.data) {
       converted.emplace_back(unwrap(argument.text));
-    } else if (const char *problem = toArray(
-                   argument, std::get<Array>(converted.emplace_back(Array())))) {
+    } else if (const char *problem =
+                   toArray(argument,
+                           std::get<Array>(converted.emplace_back(Array())))) {
       send(error, llvm::formatv("argument {0}: {1}", index, problem).str());
       return AtomicxBadArgument;
     }
@@ -236,7 +239,8 @@ AtomicxStatus atomicxProgramCall(AtomicxProgram *program,
   return withArguments(*call, ArrayRef(arguments, count), error,
                        [&](auto converted, const auto &how) {
                          return program->program->call(
-                             {unwrap(call->function), call->stream}, converted, how);
+                             {unwrap(call->function), call->stream}, converted,
+                             how);
                        });
 }
 

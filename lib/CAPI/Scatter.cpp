@@ -70,8 +70,8 @@ static llvm::Expected<Program &> getProgram(const ScatterForm &form,
   if (llvm::Error error = Target::lookup(target).takeError())
     return refuse(std::move(error));
   std::unique_ptr<AtomicxProgram> made(new AtomicxProgram{Source("", "")});
-  if (llvm::Error error = made->adopt(buildModule(form, &made->source.context),
-                                      {target.str()}))
+  if (llvm::Error error =
+          made->adopt(buildModule(form, &made->source.context), {target.str()}))
     return error;
   return *(programs[key] = std::move(made))->program;
 }
@@ -104,16 +104,18 @@ static llvm::Error run(const AtomicxScatter &given) {
   LaunchOptions how;
   if (given.simulate)
     how.simulator.emplace().maxSteps = UINT64_MAX;
-  llvm::Error error = program->call({"", given.stream}, arguments, how).takeError();
+  llvm::Error error =
+      program->call({"", given.stream}, arguments, how).takeError();
   if (!error)
     return error;
-  return handleErrors(std::move(error), [&](std::unique_ptr<llvm::StringError> cause) {
-    if (cause->convertToErrorCode() != std::errc::operation_canceled)
-      return llvm::Error(std::move(cause));
-    return llvm::createStringError(std::errc::value_too_large,
-                                   "a value does not fit in %s",
-                                   scatter.out.type.getName().c_str());
-  });
+  return handleErrors(
+      std::move(error), [&](std::unique_ptr<llvm::StringError> cause) {
+        if (cause->convertToErrorCode() != std::errc::operation_canceled)
+          return llvm::Error(std::move(cause));
+        return llvm::createStringError(std::errc::value_too_large,
+                                       "a value does not fit in %s",
+                                       scatter.out.type.getName().c_str());
+      });
 }
 
 AtomicxStatus atomicxScatter(const AtomicxScatter *scatter,

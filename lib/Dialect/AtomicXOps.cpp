@@ -108,14 +108,16 @@ static LogicalResult verifyAccess(AccessOpInterface op) {
   return success();
 }
 
-LogicalResult atomicx::verifyKind(Operation *op, Kind kind, Type type, bool accumulates) {
+LogicalResult atomicx::verifyKind(Operation *op, Kind kind, Type type,
+                                  bool accumulates) {
   if (accumulates && !isAccumulable(kind))
     return op->emitOpError() << "cannot combine '" << stringifyKind(kind)
-                            << "' in any order; use atomicx.rmw";
+                             << "' in any order; use atomicx.rmw";
   if (isKindOf(kind, type))
     return success();
 
-  InFlightDiagnostic diag = op->emitOpError() << "has no kind '" << stringifyKind(kind) << "' on "
+  InFlightDiagnostic diag = op->emitOpError()
+                            << "has no kind '" << stringifyKind(kind) << "' on "
                             << type;
   if (kind == Kind::Add && getScalarType(type).isInteger(1))
     return diag << "; use 'or' for a sum that saturates, or 'xor' for one that "

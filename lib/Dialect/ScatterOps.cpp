@@ -104,7 +104,8 @@ LogicalResult ScatterOp::verify() {
     return emitOpError()
            << "does not take " << element
            << "; the types are i1, i8, i16, i32, i64, index, f8E4M3FN, f8E5M2, "
-              "f16, bf16, f32, f64, complex<f16>, complex<f32> and complex<f64>";
+              "f16, bf16, f32, f64, complex<f16>, complex<f32> and "
+              "complex<f64>";
   if (auto memref = dyn_cast<MemRefType>(getDestType());
       memref && failed(verifyLayout(*this, memref)))
     return failure();

@@ -25,10 +25,10 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -98,8 +98,8 @@ createMachine(Operation *unit, const Target &target, llvm::Module &module) {
       llvm::TargetRegistry::lookupTarget(triple, error);
   assert(backend && "every target's back end is registered");
   if (target.isHost() && !std::unique_ptr<llvm::MCSubtargetInfo>(
-           backend->createMCSubtargetInfo(triple, "", ""))
-           ->isCPUStringValid(cpu)) {
+                              backend->createMCSubtargetInfo(triple, "", ""))
+                              ->isCPUStringValid(cpu)) {
     emitError(unit->getLoc())
         << "LLVM knows no processor '" << cpu << "' for " << target.name;
     return nullptr;

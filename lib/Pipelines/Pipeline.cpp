@@ -35,8 +35,9 @@ public:
       : name(pass->getName()), needs(needs) {
     passes.addPass(std::move(pass));
   }
-  IfNeeded(StringRef name, const OpPassManager &group, bool (*needs)(Operation *))
- : name(name), passes(group), needs(needs) {}
+  IfNeeded(StringRef name, const OpPassManager &group,
+           bool (*needs)(Operation *))
+      : name(name), passes(group), needs(needs) {}
 
   StringRef getName() const override { return name; }
 
@@ -99,7 +100,8 @@ void atomicx::buildSchedulingPipeline(OpPassManager &modulePasses,
   scheduling.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   addAffineLowering(scheduling);
   scheduling.addPass(createScheduling(options));
-  modulePasses.addPass(std::make_unique<IfNeeded>("ScheduleForDevice", scheduling, isScatter));
+  modulePasses.addPass(
+      std::make_unique<IfNeeded>("ScheduleForDevice", scheduling, isScatter));
 }
 
 /// This comes after math is expanded, so that its expansions are vectorized.
@@ -110,7 +112,8 @@ static void addHostScheduling(OpPassManager &passes,
   scheduling.addPass(createConvertTasksToCalls());
   scheduling.addPass(createCSEPass());
   scheduling.addPass(createAtomicXExpandMath());
-  passes.addPass(std::make_unique<IfNeeded>("ScheduleForHost", scheduling, isScatter));
+  passes.addPass(
+      std::make_unique<IfNeeded>("ScheduleForHost", scheduling, isScatter));
 }
 
 void atomicx::buildOutliningPipeline(OpPassManager &modulePasses) {
@@ -264,10 +267,12 @@ void atomicx::registerPasses() {
   PassPipelineRegistration<PipelineFlags>(
       "atomicx-pipeline", "Lower each gpu.module to its target's dialect",
       [](OpPassManager &passes, const PipelineFlags &flags) {
-        PipelineOptions options = {flags.target, flags.optimize, flags.explain,
-                       flags.lineInfo, flags.importAs, flags.assumeDeviceLocal,
-                       flags.workgroupBudget, llvm::to_vector(flags.blockSize),
-                       flags.reconverges};
+        PipelineOptions options = {
+            flags.target,          flags.optimize,
+            flags.explain,         flags.lineInfo,
+            flags.importAs,        flags.assumeDeviceLocal,
+            flags.workgroupBudget, llvm::to_vector(flags.blockSize),
+            flags.reconverges};
         options.schedule = flags.schedule;
         options.cpu = flags.cpu;
         buildPipeline(passes, options);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "atomicx/Pipelines/Compiler.h"
 #include "atomicx/Dialect/Search.h"
+#include "atomicx/Pipelines/Compiler.h"
 #include "atomicx/Target/Target.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -155,8 +155,8 @@ FailureOr<Operation *> atomicx::findUnit(ModuleOp module,
   if (keepsHostCode) {
     for (auto [launch, kernel] : launches)
       if (kernel)
-        launch.setKernelAttr(SymbolRefAttr::get(
-            modules.front().getNameAttr(), SymbolRefAttr::get(kernel)));
+        launch.setKernelAttr(SymbolRefAttr::get(modules.front().getNameAttr(),
+                                                SymbolRefAttr::get(kernel)));
     *hostCode = module.clone();
     eraseHostCode(module, isHost);
   }

@@ -26,7 +26,9 @@ static DType::Code getCode(Type type) {
       .Default(DType::Float);
 }
 
-DType atomicx::getDType(Type type) { return {getCode(type), getByteSize(type)}; }
+DType atomicx::getDType(Type type) {
+  return {getCode(type), getByteSize(type)};
+}
 
 /// Checks that `array` holds values of `type`, which is not a vector.
 static llvm::Error checkElements(const Array &array, Type type) {
@@ -104,7 +106,8 @@ chooseStrides(ArrayRef<int64_t> sizes, MutableArrayRef<int64_t> strides) {
 /// The strides of `array` in elements of `lanes`, if they are the `stated`
 /// ones. Unless it `mayReverse`, none is negative.
 static std::optional<SmallVector<int64_t>>
-matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes, bool isDense, bool mayReverse = false) {
+matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes,
+             bool isDense, bool mayReverse = false) {
   if (lanes > 1 && array.strides.back() != 1)
     return std::nullopt;
   SmallVector<int64_t> dense = array.getDenseStrides();
@@ -117,8 +120,9 @@ matchStrides(const Array &array, ArrayRef<int64_t> stated, int64_t lanes, bool i
     if (!isFree && ((own < 0 && !mayReverse) || own % lanes != 0 ||
                     (ShapedType::isStatic(needed) && needed != own / lanes)))
       return std::nullopt;
-    strides.push_back(ShapedType::isStatic(needed) ? needed
-                                                   : (isFree ? std::abs(own) : own) / lanes);
+    strides.push_back(ShapedType::isStatic(needed)
+                          ? needed
+                          : (isFree ? std::abs(own) : own) / lanes);
   }
   return strides;
 }
@@ -226,7 +230,8 @@ llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
   int64_t elementSize = getByteSize(type.getElementType());
   int64_t lanes = getLaneCount(type.getElementType());
 
-  if (auto own = matchStrides(array, strides, lanes, isDense, formal.mayReverse);
+  if (auto own =
+          matchStrides(array, strides, lanes, isDense, formal.mayReverse);
       own && array.place == direct) {
     strides = *own;
     if (formal.mayReverse)
@@ -323,9 +328,10 @@ static llvm::Error checkOverlaps(ArrayRef<Formal> formals,
           !array.mayOverlap(std::get<Array>(otherArgument)))
         continue;
       if (formal.isAccumulated || formal.isScattered)
- return makeError("argument {0} is the destination of {1}, so "
-                         "it may not overlap argument {2}",
-                         index, formal.isScattered ? "a scatter" : "an accumulate", other);
+        return makeError(
+            "argument {0} is the destination of {1}, so "
+            "it may not overlap argument {2}",
+            index, formal.isScattered ? "a scatter" : "an accumulate", other);
       if (isCopied[index] || isCopied[other])
         return makeError("argument {0} is written and overlaps argument {1}, "
                          "but this launch works on copies",
@@ -342,9 +348,11 @@ atomicx::bindArguments(const Signature &signature, ArrayRef<Argument> arguments,
   if (formals.size() != arguments.size())
     return makeError(
         "{0} '{1}' takes {2} arguments, but got {3}; their types are ({4})",
-        signature.isCalled ? "function" : "kernel", SymbolTable::getSymbolName(signature.kernel).getValue(), formals.size(), arguments.size(),
-        llvm::map_range(formals,
-                        [](const Formal &formal) { return formal.type; }));
+        signature.isCalled ? "function" : "kernel",
+        SymbolTable::getSymbolName(signature.kernel).getValue(), formals.size(),
+        arguments.size(), llvm::map_range(formals, [](const Formal &formal) {
+          return formal.type;
+        }));
   Binder binder(launch, direct);
   SmallVector<bool> isCopied(formals.size());
   launch.parameters.reserve(8 * formals.size());

@@ -78,10 +78,11 @@ static llvm::Expected<Kind> checkTypes(const ArrayScatter &scatter) {
   DType out = scatter.out.type;
   std::optional<Kind> kind = readKind(scatter.kind, out);
   if (!kind || !isAccumulable(*kind))
-    return makeError("unknown kind '{0}'; use add, sub, mul, min, max, and, or, "
-                     "xor, mins, maxs, minu, maxu, minimum, maximum, minnum or "
-                     "maxnum",
-                     scatter.kind);
+    return makeError(
+        "unknown kind '{0}'; use add, sub, mul, min, max, and, or, "
+        "xor, mins, maxs, minu, maxu, minimum, maximum, minnum or "
+        "maxnum",
+        scatter.kind);
 
   auto checkIndex = [](const Array &array, StringRef name) -> llvm::Error {
     if (isInteger(array.type))
@@ -165,7 +166,7 @@ UpdateSpace::UpdateSpace(const ArrayScatter &scatter, size_t axis)
 }
 
 bool UpdateSpace::align(size_t operand, size_t first, size_t last, size_t begin,
-                  size_t end) {
+                        size_t end) {
   const Array &array = *operands[operand];
   for (; last > first; --last) {
     int64_t size = array.shape[last - 1];
@@ -210,7 +211,8 @@ llvm::Error UpdateSpace::broadcast() {
       continue;
     StringRef name = "an index";
     if (operand > scatter.indices.size())
-      name = scatter.gather && &array == &*scatter.gather ? "gather" : "weights";
+      name =
+          scatter.gather && &array == &*scatter.gather ? "gather" : "weights";
     return makeError("{0} of shape {1} cannot broadcast to the index's {2}",
                      name, print(array.shape), print(indexShape));
   }
@@ -225,7 +227,8 @@ llvm::Error UpdateSpace::broadcast() {
   if (scatter.gather)
     return makeError("values of shape {0} cannot be gathered along axis {1} "
                      "for a destination of shape {2}",
-                     print(scatter.values.shape), indexedAxis, print(out.shape));
+                     print(scatter.values.shape), indexedAxis,
+                     print(out.shape));
   return makeError(
       "values of shape {0} cannot broadcast to the updates' {1}",
       print(scatter.values.shape),
@@ -249,12 +252,12 @@ void UpdateSpace::simplify() {
 }
 
 llvm::Error UpdateSpace::describe(ScatterForm &form,
-                            SmallVectorImpl<Argument> &arguments) const {
+                                  SmallVectorImpl<Argument> &arguments) const {
   if (axes.size() > 64 || scatter.indices.size() > 64)
     return makeError("a scatter may have up to 64 axes");
   auto count = [&](Group group) {
-    return llvm::count_if(axes,
-                          [&](const Axis &axis) { return axis.group == group; });
+    return llvm::count_if(
+        axes, [&](const Axis &axis) { return axis.group == group; });
   };
   form.leadingRank = count(Leading);
   form.indexRank = count(Indexed);
@@ -279,11 +282,13 @@ llvm::Error UpdateSpace::describe(ScatterForm &form,
     // The axes that are indexed, or gathered from, follow the leading ones.
     size_t indexed = operand == 0 ? scatter.indices.size()
                                   : source == &scatter.values && scatter.gather;
-    int at = llvm::popcount(own & llvm::maskTrailingOnes<uint64_t>(form.leadingRank));
+    int at = llvm::popcount(own &
+                            llvm::maskTrailingOnes<uint64_t>(form.leadingRank));
     if (indexed > 0)
       for (auto field : {&Array::shape, &Array::strides}) {
         const int64_t *first = (source->*field).begin() + indexedAxis;
-        (array.*field).insert((array.*field).begin() + at, first, first + indexed);
+        (array.*field)
+            .insert((array.*field).begin() + at, first, first + indexed);
       }
 
     if (operand == 0)
@@ -304,7 +309,8 @@ atomicx::describe(const ArrayScatter &scatter,
   if (out.overlapsItself())
     return makeError("the elements of out overlap, as in a broadcast array");
   auto rank = int64_t(out.shape.size());
-  if (scatter.axis < -rank || (scatter.axis >= rank && !scatter.indices.empty()))
+  if (scatter.axis < -rank ||
+      (scatter.axis >= rank && !scatter.indices.empty()))
     return makeError("axis {0} is out of bounds for out, which has {1}",
                      scatter.axis, rank);
   size_t axis = scatter.axis + (scatter.axis < 0 ? rank : 0);
@@ -324,10 +330,10 @@ atomicx::describe(const ArrayScatter &scatter,
   if (llvm::Error error = space.broadcast())
     return error;
   if (space.isEmpty()) {
- if (llvm::Error error = form.verify(scatter.kind))
- return error;
- return form;
- }
+    if (llvm::Error error = form.verify(scatter.kind))
+      return error;
+    return form;
+  }
   space.simplify();
   if (llvm::Error error = space.describe(form, arguments))
     return error;

@@ -19,10 +19,9 @@ static MemRefType getMemRefType(Type element, int64_t rank, bool isDense) {
   SmallVector<int64_t> unknown(rank, ShapedType::kDynamic);
   if (isDense)
     return MemRefType::get(unknown, element);
-  return MemRefType::get(
-      unknown, element,
-      StridedLayoutAttr::get(element.getContext(), ShapedType::kDynamic,
-                             unknown));
+  return MemRefType::get(unknown, element,
+                         StridedLayoutAttr::get(element.getContext(),
+                                                ShapedType::kDynamic, unknown));
 }
 
 /// Wraps around where `type` is narrower.
@@ -57,7 +56,8 @@ static Expr fits(Expr value, DType from, DType to, Type type) {
   Emitter &b = value.getEmitter();
   bool wasSigned = from.code == DType::Int;
   bool isSigned = to.code == DType::Int;
-  if (isSigned == wasSigned ? to.size >= from.size : isSigned && to.size > from.size)
+  if (isSigned == wasSigned ? to.size >= from.size
+                            : isSigned && to.size > from.size)
     return b.i1(true);
   Expr converted = resizeInteger(value, wasSigned, type);
   Expr same = resizeInteger(converted, isSigned, value.getType()).eq(value);
@@ -103,9 +103,8 @@ func::FuncOp FunctionBuilder::createFunction() {
     Type type = getElementType(input.type, b.getContext());
     int rank = llvm::popcount(input.axes) +
                (form.hasGather && number == getValuesNumber());
-    types.push_back(input.isByValue
-                        ? type
-                        : getMemRefType(type, rank, /*isDense=*/false));
+    types.push_back(
+        input.isByValue ? type : getMemRefType(type, rank, /*isDense=*/false));
   }
   return func::FuncOp::create(b, "scatter", b.getFunctionType(types, {}));
 }
@@ -171,9 +170,11 @@ void FunctionBuilder::build() {
   b.setInsertionPoint(func::ReturnOp::create(b));
 
   Values sizes;
-  for (size_t axis : llvm::seq(form.leadingRank + form.indexRank + form.trailingRank))
+  for (size_t axis :
+       llvm::seq(form.leadingRank + form.indexRank + form.trailingRank))
     sizes.push_back(getSize(axis));
-  scatter = ScatterOp::create(b, form.kind, sizes, out, form.bounds == Bounds::Drop);
+  scatter =
+      ScatterOp::create(b, form.kind, sizes, out, form.bounds == Bounds::Drop);
   b.setInsertionPointToStart(scatter.getBody());
   ValueRange point = scatter.getPoint();
 

@@ -63,7 +63,8 @@ void Program::findFunctions() {
                          containsOp(source, isOtherAccess)};
     function.signature.isCalled = true;
     Signature scheduled(lowered, options.importAs);
-    for (auto [formal, onHost] : llvm::zip_equal(function.signature.formals, scheduled.formals)) {
+    for (auto [formal, onHost] :
+         llvm::zip_equal(function.signature.formals, scheduled.formals)) {
       formal.isAccessed = onHost.isAccessed;
       formal.mayReverse =
           !function.hasOtherAccesses && ShapedType::isDynamic(formal.offset);
@@ -120,7 +121,8 @@ static LoadedObject::Symbols getHostSymbols() {
       {"atomicxRunTasks", reinterpret_cast<void *>(atomicxRunTasks)},
       {"_mlir_ciface_atomicxAcquireScratch",
        reinterpret_cast<void *>(_mlir_ciface_atomicxAcquireScratch)},
-      {"atomicxReleaseScratch", reinterpret_cast<void *>(atomicxReleaseScratch)},
+      {"atomicxReleaseScratch",
+       reinterpret_cast<void *>(atomicxReleaseScratch)},
       {"atomicxReportError", reinterpret_cast<void *>(reportError)}};
   return symbols;
 }
@@ -161,7 +163,8 @@ llvm::Error Program::loadFunction(Function &function, bool checks) {
   } else if (!object) {
     std::optional<CompiledModule> compiled;
     if (llvm::Error error = guard([&] {
-          if (auto result = compileHostCode(*hostCode, checks); succeeded(result))
+          if (auto result = compileHostCode(*hostCode, checks);
+              succeeded(result))
             compiled.emplace(std::move(*result));
           return success(compiled.has_value());
         }))

@@ -78,7 +78,8 @@ Array DeviceCall::readArgument(Type type,
         fields->push_back(readWord() * (fields == &array.strides ? lanes : 1));
     if (gpu && (array.isEmpty() ||
                 llvm::any_of(onGPU, [&](MutableArrayRef<char> extent) {
-                  return array.data >= extent.begin() && array.data < extent.end();
+                  return array.data >= extent.begin() &&
+                         array.data < extent.end();
                 }))) {
       array.place = example->place;
       array.device = example->device;

@@ -22,7 +22,8 @@ class Driver;
 
 /// The names of the calls that the two have with the same parameters.
 struct Names {
-  const char *load, *getFunction, *allocate, *free, *upload, *download, *launch, *synchronize, *allocateAsync, *freeAsync, *copyAsync, *allocateShared;
+  const char *load, *getFunction, *allocate, *free, *upload, *download, *launch,
+      *synchronize, *allocateAsync, *freeAsync, *copyAsync, *allocateShared;
   /// Makes a device current, and returns what undoes that.
   std::function<void()> (*enter)(Driver &, int device);
 };
@@ -163,16 +164,25 @@ static std::function<void()> enterHip(Driver &driver, int device) {
 }
 
 static constexpr Names cudaNames = {
-    "cuModuleLoadData", "cuModuleGetFunction", "cuMemAlloc_v2",
-    "cuMemFree_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2",
-    "cuLaunchKernel", "cuCtxSynchronize", "cuMemAllocAsync", "cuMemFreeAsync",
-    "cuMemcpyDtoDAsync_v2", "cuMemHostAlloc", enterCuda};
+    "cuModuleLoadData", "cuModuleGetFunction",  "cuMemAlloc_v2",
+    "cuMemFree_v2",     "cuMemcpyHtoD_v2",      "cuMemcpyDtoH_v2",
+    "cuLaunchKernel",   "cuCtxSynchronize",     "cuMemAllocAsync",
+    "cuMemFreeAsync",   "cuMemcpyDtoDAsync_v2", "cuMemHostAlloc",
+    enterCuda};
 
-static constexpr Names hipNames = {
-    "hipModuleLoadData", "hipModuleGetFunction", "hipMalloc",
-    "hipFree", "hipMemcpyHtoD", "hipMemcpyDtoH",
-    "hipModuleLaunchKernel", "hipDeviceSynchronize", "hipMallocAsync",
-    "hipFreeAsync", "hipMemcpyDtoDAsync", "hipHostMalloc", enterHip};
+static constexpr Names hipNames = {"hipModuleLoadData",
+                                   "hipModuleGetFunction",
+                                   "hipMalloc",
+                                   "hipFree",
+                                   "hipMemcpyHtoD",
+                                   "hipMemcpyDtoH",
+                                   "hipModuleLaunchKernel",
+                                   "hipDeviceSynchronize",
+                                   "hipMallocAsync",
+                                   "hipFreeAsync",
+                                   "hipMemcpyDtoDAsync",
+                                   "hipHostMalloc",
+                                   enterHip};
 
 /// Sets `chip` to the device's name, such as sm_90.
 static Driver openCuda(int ordinal, std::string &chip) {
@@ -293,8 +303,9 @@ struct OpenGPU : GPU {
     constexpr unsigned portableAndMapped = 1 | 2;
     constexpr unsigned hipCoherent = 0x40000000;
     void *memory = nullptr;
-    if (llvm::Error error = call(names.allocateShared, &memory, bytes,
-                                 portableAndMapped | (isCuda ? 0 : hipCoherent)))
+    if (llvm::Error error =
+            call(names.allocateShared, &memory, bytes,
+                 portableAndMapped | (isCuda ? 0 : hipCoherent)))
       return error;
     return memory;
   }
@@ -314,8 +325,9 @@ llvm::Expected<GPU &> GPU::get(Array::Place place, int device) {
   // They are used at exit.
   static auto &opened = *new std::map<std::pair<Array::Place, int>, OpenGPU>;
   std::scoped_lock lock(mutex);
-  auto entry = opened.try_emplace({place, device},
-                                  place == Array::Place::CUDA, device).first;
+  auto entry =
+      opened.try_emplace({place, device}, place == Array::Place::CUDA, device)
+          .first;
   if (llvm::Error error = entry->second.library.getError()) {
     opened.erase(entry);
     return error;

@@ -42,7 +42,8 @@ HostBuffers::~HostBuffers() {
     std::copy_n(memory.data(), buffer.bytes.size(), buffer.bytes.data());
 }
 
-llvm::Expected<LoadedObject> LoadedObject::load(StringRef object, Symbols symbols) {
+llvm::Expected<LoadedObject> LoadedObject::load(StringRef object,
+                                                Symbols symbols) {
   initializeBackends();
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
@@ -119,7 +120,8 @@ struct Kernel : Launcher {
 };
 } // namespace
 
-llvm::Expected<LoadedObject> LoadedObject::load(const CompiledModule &compiled, Symbols symbols) {
+llvm::Expected<LoadedObject> LoadedObject::load(const CompiledModule &compiled,
+                                                Symbols symbols) {
   const Target &target = compiled.getTarget();
   if (llvm::Triple(target.triple).getArch() !=
       llvm::Triple(llvm::sys::getProcessTriple()).getArch())

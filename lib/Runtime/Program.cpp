@@ -40,16 +40,20 @@ Program::create(OwningOpRef<ModuleOp> module, PipelineOptions options,
         return success(target);
       }))
     return error;
-  return std::unique_ptr<Program>(new Program(
-      std::move(module), std::move(kernels), std::move(hostCode), *unit, *target, std::move(options), std::move(guard)));
+  return std::unique_ptr<Program>(
+      new Program(std::move(module), std::move(kernels), std::move(hostCode),
+                  *unit, *target, std::move(options), std::move(guard)));
 }
 
-Program::Program(OwningOpRef<ModuleOp> module, OwningOpRef<ModuleOp> kernels, OwningOpRef<ModuleOp> hostCode, Operation *unit,
+Program::Program(OwningOpRef<ModuleOp> module, OwningOpRef<ModuleOp> kernels,
+                 OwningOpRef<ModuleOp> hostCode, Operation *unit,
                  const Target &target, PipelineOptions options, Guard guard)
-    : module(std::move(module)), kernels(std::move(kernels)), hostCode(std::move(hostCode)), target(target), options(std::move(options)),
-      guard(std::move(guard)) {
+    : module(std::move(module)), kernels(std::move(kernels)),
+      hostCode(std::move(hostCode)), target(target),
+      options(std::move(options)), guard(std::move(guard)) {
   for (auto function : unit->getRegion(0).getOps<FunctionOpInterface>())
-    if (isEntryPoint(function) && !function.isExternal() && !reachesScatter(function))
+    if (isEntryPoint(function) && !function.isExternal() &&
+        !reachesScatter(function))
       signatures.emplace_back(function, this->options.importAs);
   findFunctions();
 }
@@ -233,9 +237,12 @@ llvm::Expected<Statistics> Program::launch(Launch launch,
                                            const LaunchOptions &how) {
   SmallVector<StringRef> names = getKernelNames();
   llvm::Expected<size_t> index = findKernel(names, launch.kernel);
-  if (!index && !launch.kernel.empty() && llvm::is_contained(getFunctionNames(), launch.kernel)) {
+  if (!index && !launch.kernel.empty() &&
+      llvm::is_contained(getFunctionNames(), launch.kernel)) {
     consumeError(index.takeError());
-    return refuse(createStringError("'" + launch.kernel + "' is a host function, which is called and has no grid"));
+    return refuse(createStringError(
+        "'" + launch.kernel +
+        "' is a host function, which is called and has no grid"));
   }
   if (!index)
     return refuse(index.takeError());

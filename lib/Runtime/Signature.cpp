@@ -91,7 +91,8 @@ static Formal analyze(Value argument, ImportAs importAs,
           isa<AccumulateOp>(user) || importsAsAccumulate(user, importAs);
 
       formal.isScattered |= isa<ScatterOp>(user);
-      formal.isAccessed |= hasEffect<MemoryEffects::Read>(user, alias) || hasEffect<MemoryEffects::Write>(user, alias);
+      formal.isAccessed |= hasEffect<MemoryEffects::Read>(user, alias) ||
+                           hasEffect<MemoryEffects::Write>(user, alias);
       auto call = dyn_cast<CallOpInterface>(user);
       auto callee = dyn_cast_or_null<FunctionOpInterface>(
           call ? call.resolveCallableInTable(&symbols) : nullptr);

@@ -74,7 +74,8 @@ static void printUnraised() {
     consumeError(gpu->synchronize());
     for (auto [stream, record] : records.byStream)
       if (llvm::Error error = takeError(*record))
- fprintf(stderr, "atomicx: a scatter on a GPU skipped updates: %s\n", toString(std::move(error)).c_str());
+        fprintf(stderr, "atomicx: a scatter on a GPU skipped updates: %s\n",
+                toString(std::move(error)).c_str());
   }
 }
 
@@ -84,7 +85,7 @@ llvm::Expected<AtomicxScatterError &> atomicx::getErrorRecord(GPU &gpu,
   std::scoped_lock lock(registry.mutex);
   // Registered after the driver's own handlers, this runs before them.
   if (registry.byGPU.empty())
- std::atexit(printUnraised);
+    std::atexit(printUnraised);
   Records &records = registry.byGPU[&gpu];
   if (AtomicxScatterError *known = records.byStream.lookup(stream))
     return *known;

@@ -28,17 +28,20 @@ struct Compiler : Driver {
                                   category};
   cl::opt<Output> output{
       "emit", cl::desc("What to write"), cl::init(Output::Binary),
-      cl::values(clEnumValN(Output::Binary, "binary",
-                            "What the device loads (default)"),
-                 clEnumValN(Output::Assembly, "asm", "The same as text"),
-                 clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR"),
- clEnumValN(Output::HostCode, "host", "The MLIR that launches the kernels of the scatters")),
+      cl::values(
+          clEnumValN(Output::Binary, "binary",
+                     "What the device loads (default)"),
+          clEnumValN(Output::Assembly, "asm", "The same as text"),
+          clEnumValN(Output::LLVM, "llvm", "Optimized LLVM IR"),
+          clEnumValN(Output::HostCode, "host",
+                     "The MLIR that launches the kernels of the scatters")),
       category};
   cl::opt<bool> lineInfo{
       "line-info", cl::desc("Keep source locations in the output"), category};
   cl::opt<std::string> cpu{
       "cpu", cl::value_desc("name"),
-      cl::desc("The processor for a host's scatters, if not this machine's"), category};
+      cl::desc("The processor for a host's scatters, if not this machine's"),
+      category};
   cl::list<int32_t> blockSize{
       "block", cl::CommaSeparated, cl::value_desc("X[,Y,Z]"),
       cl::desc("The size of a block, for kernels that state none"), category};

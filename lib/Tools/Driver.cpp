@@ -43,9 +43,11 @@ Driver::Driver()
                cl::init(ImportAs::Written), getImportAsValues(), category),
       workgroupBudget(
           "workgroup-budget", cl::value_desc("bytes"),
-          cl::desc("The workgroup memory that partial totals may take"), category),
+          cl::desc("The workgroup memory that partial totals may take"),
+          category),
       schedule("schedule", cl::desc("The host's only schedule of scatters"),
-               cl::init(HostSchedule::Auto), getHostScheduleValues(), category) {}
+               cl::init(HostSchedule::Auto), getHostScheduleValues(),
+               category) {}
 
 void atomicx::useOwnDirectory() {
   addToolDirectory(

@@ -38,8 +38,7 @@ struct Runner : Driver {
       "dynamic-workgroup-memory", cl::value_desc("bytes"),
       cl::desc("The size of gpu.dynamic_shared_memory"), category};
   cl::list<std::string> arguments{"arg", cl::value_desc("file.npy|number"),
-                                  cl::desc("The next argument"),
-                                  category};
+                                  cl::desc("The next argument"), category};
   cl::opt<std::string> outputDirectory{
       "out-dir", cl::value_desc("directory"),
       cl::desc("Where array argument N goes, as argN.npy"), category};
@@ -81,8 +80,8 @@ llvm::Expected<Launch> Runner::parseLaunch() {
   for (const cl::Option *option : std::initializer_list<cl::Option *>{
            &kernelName, &grid, &block, &dynamicMemory})
     if (option->getNumOccurrences() > 0 && isCall)
-      return llvm::createStringError("--" + option->ArgStr +
-                                     " is for a kernel, and not for --function");
+      return llvm::createStringError(
+          "--" + option->ArgStr + " is for a kernel, and not for --function");
   if (isCall)
     return Launch();
   if (grid.getNumOccurrences() == 0 || block.getNumOccurrences() == 0)
@@ -135,8 +134,7 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
   SmallVector<Argument> values;
   for (auto [index, text] : llvm::enumerate(arguments)) {
     if (!StringRef(text).ends_with(".npy") &&
-        !(takesArray(index) &&
-          llvm::sys::fs::exists(text))) {
+        !(takesArray(index) && llvm::sys::fs::exists(text))) {
       values.emplace_back(text);
       continue;
     }
@@ -152,7 +150,8 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
     how.simulator = {seed, maxSteps, !statisticsPath.empty()};
 
   llvm::Expected<Statistics> statistics =
-      call ? (*program)->call(*call, values, how) : (*program)->launch(*launch, values, how);
+      call ? (*program)->call(*call, values, how)
+           : (*program)->launch(*launch, values, how);
   if (!statistics)
     return report(statistics.takeError());
 
@@ -165,7 +164,7 @@ LogicalResult Runner::act(OwningOpRef<ModuleOp> module,
       return report(llvm::createFileError(outputDirectory, error));
     for (auto &[index, array] : arrays)
       if (takesArray(index))
- files.emplace_back(
+        files.emplace_back(
             llvm::formatv("{0}/arg{1}.npy", outputDirectory.getValue(), index),
             array.takeFile());
   }
@@ -176,6 +175,7 @@ int atomicxRunMain(int argc, char **argv) {
   // LLVM has an option of this name, which a release build cannot use.
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("stats"))
     taken->removeArgument();
-  return Runner().main(argc, argv,
-                       "Runs a kernel or a function, on its device or in the simulator\n");
+  return Runner().main(
+      argc, argv,
+      "Runs a kernel or a function, on its device or in the simulator\n");
 }

@@ -341,7 +341,8 @@ Values Emitter::whileDo(ValueRange state,
                         function_ref<Value(ValueRange)> condition,
                         function_ref<Values(ValueRange)> body) {
   // The op is in place before its regions are filled, which may look outwards.
-  auto loop = scf::WhileOp::create(*this, TypeRange(state), state, nullptr, nullptr);
+  auto loop =
+      scf::WhileOp::create(*this, TypeRange(state), state, nullptr, nullptr);
   InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBeforeBody());
   ValueRange current = loop.getBeforeArguments();

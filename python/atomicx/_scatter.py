@@ -119,7 +119,9 @@ def prepare(
         is_copy = isinstance(out, np.ndarray) and dest.flags.owndata and dest is not out
         if is_copy and not out.flags.writeable:
             raise ValueError("out is read-only")
-        if is_copy and any(size > 1 and not step for size, step in zip(out.shape, out.strides, strict=True)):
+        if is_copy and any(
+            size > 1 and not step for size, step in zip(out.shape, out.strides, strict=True)
+        ):
             raise ValueError("the elements of out overlap, as in a broadcast array")
         indices = _to_indices(index, tuple(getattr(out, "shape", ())), axis)
         inputs = [

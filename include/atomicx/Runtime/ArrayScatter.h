@@ -34,9 +34,9 @@ struct ArrayScatter {
   Bounds bounds = Bounds::Raise;
 };
 
-/// All that the code for an `ArrayScatter` depends on. Its space has the axes of
-/// `out` before the indexed ones, those of the indices, and those of `out` after
-/// them. Axes of size 1 are left out, and neighbours are merged where the
+/// All that the code for an `ArrayScatter` depends on. Its space has the axes
+/// of `out` before the indexed ones, those of the indices, and those of `out`
+/// after them. Axes of size 1 are left out, and neighbours are merged where the
 /// strides allow, so that few forms serve all shapes.
 struct ScatterForm {
   struct Input {
@@ -69,7 +69,8 @@ llvm::Expected<ScatterForm> describe(const ArrayScatter &scatter,
                                      SmallVectorImpl<Argument> &arguments);
 
 /// A module whose only function does scatters of `form`, which is verified. It
-/// fails an assertion if a minimum or maximum gets an integer that `out` cannot hold.
+/// fails an assertion if a minimum or maximum gets an integer that `out` cannot
+/// hold.
 OwningOpRef<ModuleOp> buildModule(const ScatterForm &form,
                                   MLIRContext *context);
 

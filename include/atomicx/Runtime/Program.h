@@ -44,7 +44,8 @@ struct Call {
 /// scatter has left on one of their streams.
 llvm::Error synchronize();
 
-/// The kernels and the host functions of one module. It may be used from several threads at once.
+/// The kernels and the host functions of one module. It may be used from
+/// several threads at once.
 ///
 /// A launch or a call that is refused before it starts gives
 /// `errc::invalid_argument`. In a scatter, a bad index gives
@@ -78,9 +79,10 @@ public:
   llvm::Expected<Statistics> launch(Launch launch, ArrayRef<Argument> arguments,
                                     const LaunchOptions &how);
 
-/// Runs a host function once. For a device, that launches kernels as `launch`
+  /// Runs a host function once. For a device, that launches kernels as `launch`
   /// does, and the statistics are their sum.
-  llvm::Expected<Statistics> call(const Call &call, ArrayRef<Argument> arguments,
+  llvm::Expected<Statistics> call(const Call &call,
+                                  ArrayRef<Argument> arguments,
                                   const LaunchOptions &how);
 
   /// The signature of a kernel that exists.

@@ -133,7 +133,8 @@ LLVM::LLVMFuncOp Packer::createThunk(LLVM::LLVMFuncOp task) {
   symbols.insert(thunk);
   b.setInsertionPointToStart(thunk.addEntryBlock(b));
   Values operands = {thunk.getArgument(1)};
-  for (auto [index, type] : llvm::enumerate(task.getArgumentTypes().drop_front())) {
+  for (auto [index, type] :
+       llvm::enumerate(task.getArgumentTypes().drop_front())) {
     Value copy = LLVM::LoadOp::create(
         b, pointer, getSlot(thunk.getArgument(0), int32_t(index)));
     operands.push_back(LLVM::LoadOp::create(b, type, copy));

@@ -143,8 +143,10 @@ static Value expandConversion(Emitter &b, Operation *op,
           arith::RoundingMode::to_nearest_even) !=
       arith::RoundingMode::to_nearest_even)
     return {};
-  return emitRoundTo(
-      getScalarType(source.getType()).isF64() ? source : source.to(b.getF32Type()), type);
+  return emitRoundTo(getScalarType(source.getType()).isF64()
+                         ? source
+                         : source.to(b.getF32Type()),
+                     type);
 }
 
 /// The functions that are short formulas in others, at any precision.

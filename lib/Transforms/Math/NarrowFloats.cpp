@@ -51,11 +51,14 @@ Expr atomicx::emitWidenToF32(Expr value) {
   Expr shifted = magnitude << gained;
   Expr normal = shifted + getBiasChange(narrow, wide);
   Expr special = shifted | wide.overflow;
-  Expr subnormal = toLaneBits(b.emit<arith::UIToFPOp>(withScalarType(value.getType(), f32), magnitude) * std::ldexp(1.0, narrow.minExponent - narrow.fractionBits));
+  Expr subnormal = toLaneBits(
+      b.emit<arith::UIToFPOp>(withScalarType(value.getType(), f32), magnitude) *
+      std::ldexp(1.0, narrow.minExponent - narrow.fractionBits));
 
   Expr result = magnitude.ge(narrow.overflow).select(special, normal);
   result = magnitude.lt(1 << narrow.fractionBits).select(subnormal, result);
-  return bitcastLanes(result | (bits & sign) << (wide.width - narrow.width), f32);
+  return bitcastLanes(result | (bits & sign) << (wide.width - narrow.width),
+                      f32);
 }
 
 Expr atomicx::emitRoundTo(Expr value, FloatType type) {

@@ -24,9 +24,9 @@ Value atomicx::allocateLocal(Emitter &b, ArrayRef<int64_t> shape,
     scope = scope->getParentOp();
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(&scope->getRegion(0).front());
-  return memref::AllocaOp::create(
-      b, MemRefType::get(shape, element),
-      shape.empty() ? IntegerAttr() : b.getI64IntegerAttr(64));
+  return memref::AllocaOp::create(b, MemRefType::get(shape, element),
+                                  shape.empty() ? IntegerAttr()
+                                                : b.getI64IntegerAttr(64));
 }
 
 Expr atomicx::load(Emitter &b, Value memref, ValueRange indices) {

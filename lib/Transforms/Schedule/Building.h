@@ -1,4 +1,5 @@
-//===- Building.h - Variables, functions and views for schedules -*- C++ -*-===//
+//===- Building.h - Variables, functions and views for schedules -*- C++
+//-*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -79,7 +80,8 @@ void storeLanes(Expr value, Value memref, Value position);
 /// The hints of `memref.prefetch`.
 enum class Locality : uint8_t { ReadOnce = 0, Reused = 3 };
 /// The position may be out of bounds.
-void prefetch(Value memref, Expr position, Locality locality = Locality::Reused);
+void prefetch(Value memref, Expr position,
+              Locality locality = Locality::Reused);
 
 } // namespace mlir::atomicx
 

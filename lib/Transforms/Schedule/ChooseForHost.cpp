@@ -18,7 +18,7 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// The bytes of updates that pay for waking one more thread.
-static const int64_t bytesPerThread = knob("GRAIN", 256 << 10);
+static constexpr int64_t bytesPerThread = 128 << 10;
 /// Scratch up to this size is allowed however small the arguments are.
 static constexpr int64_t freeScratchBytes = 64 << 10;
 
@@ -55,59 +55,71 @@ Workload::Workload(const HostScatter &scatter)
   threads = count.get();
 }
 
+/// How many private copies pay for their filling and merging, by what they
+/// save on each update.
+static Expr countCopies(const HostScatter &scatter, const Workload &work) {
+  // They save testing it apart, and finding its owner. These are the bytes of
+  // copies that cost as much. Wide rows also gain by being read in order.
+  Expr rowBytes = scatter.width * getByteSize(scatter.total);
+  Expr saved = work.updates * ((rowBytes * 2).min(24) + rowBytes / 16 + 8);
+  if (scatter.isNarrow())
+    saved = saved + work.updates * 16;
+  else // One thread has no owners to find.
+    saved = work.threads.eq(1).select(work.updates / 2, saved);
+  return (saved.min(work.budget) / getCopyBytes(scatter)).min(work.threads);
+}
+
+/// Whether sorting pays even where slices would do, as it reads each part of a
+/// large destination from memory only once.
+static Expr gainsBySorting(const HostScatter &scatter, const Workload &work) {
+  Expr destBytes = scatter.dense.span * getByteSize(scatter.element);
+  Expr rowBytes = scatter.width * getByteSize(scatter.element);
+  Expr revisitsLines =
+      (work.updates * rowBytes.max(cacheLineBytes) * 4).ge(destBytes);
+  // A list holds a scalar, but only points to a row, which is then read out of
+  // order.
+  Expr listsCheaply = scatter.columns ? rowBytes.ge(1024) : scatter.b.i1(true);
+  return destBytes.gt(lastCacheBytes) & revisitsLines & listsCheaply;
+}
+
 static void emitChoice(const HostScatter &scatter) {
   Emitter &b = scatter.b;
   Workload work(scatter);
   Expr threads = work.threads;
-  Expr copyBytes = getCopyBytes(scatter);
-  Expr elements = work.updates * scatter.width;
+  Expr copies = countCopies(scatter, work);
+  Expr slices = scatter.isNarrow() ? b.index(0) : countSlices(scatter, threads);
 
-  // Filling and merging a copy must cost less than the updates that it takes.
-  // One thread works in place instead, which costs only the pass of tests.
-  Expr isAlone = threads.eq(1) & b.i1(!scatter.isNarrow());
-  Expr perElement = isAlone.select(b.index(8), knob("DENSE", 2));
-  Expr affordable = work.budget / copyBytes;
-  Expr copies = (elements / (scatter.dense.span * perElement).max(1))
-                    .min(affordable)
-                    .min(threads);
-  Expr slices =
-      scatter.isNarrow() ? b.index(0) : countSlices(scatter, threads);
-  Expr isCached = copyBytes.le(knob("COPY", 8 << 20));
-  Expr prefersCopies =
-      copies.eq(threads) & (isCached | slices.ne(threads));
-  Expr prefersInPlace = ~prefersCopies & slices.eq(threads);
-
-  // Owners take what is left, unless their lists would be too long.
   Expr entryBytes = b.index(getListEntryBytes(scatter));
   Expr mostUpdates = work.budget / entryBytes;
+  // Narrow floats cannot go in place, so they need one kind of scratch or the
+  // other.
   if (scatter.isNarrow())
-    mostUpdates = mostUpdates.max(copyBytes / entryBytes);
-  Variable isDone(b.i1(false));
-  b.ifThen(~prefersCopies & ~prefersInPlace &
-               (work.updates.le(mostUpdates) | affordable.eq(0)),
-           [&] { isDone.set(emitOwners(scatter, threads, mostUpdates)); });
+    mostUpdates = mostUpdates.max(getCopyBytes(scatter) / entryBytes);
+  Expr triesOwners = copies.ne(threads) &
+                     (slices.ne(threads) | gainsBySorting(scatter, work)) &
+                     (work.updates.le(mostUpdates) | b.i1(scatter.repeats));
 
+  Variable isDone(b.i1(false));
+  b.ifThen(triesOwners, [&] {
+    isDone.set(emitOwners(scatter, threads, mostUpdates, copies.max(slices)));
+  });
   b.ifThen(~isDone.get(), [&] {
-    auto useCopies = [&] {
-      emitPrivateCopies(scatter, copies.max(1), threads);
-    };
-    if (scatter.isNarrow())
-      return useCopies();
-    b.ifThenElse(prefersCopies | copies.gt(slices), useCopies,
-                 [&] { emitInPlace(scatter, slices, threads); });
+    b.ifThenElse(
+        scatter.isNarrow() ? b.i1(true) : copies.ge(slices),
+        [&] { emitPrivateCopies(scatter, copies.max(1), threads); },
+        [&] { emitInPlace(scatter, slices, threads); });
   });
 }
 
 /// Uses every thread, however few the updates are.
 static void emitForced(const HostScatter &scatter, HostSchedule schedule) {
   Emitter &b = scatter.b;
-  Expr threads = schedule == HostSchedule::Serial
-                     ? b.index(1)
-                     : countThreads(b);
+  Expr threads =
+      schedule == HostSchedule::Serial ? b.index(1) : countThreads(b);
   if (schedule == HostSchedule::Private)
     emitPrivateCopies(scatter, threads, threads);
   else if (schedule == HostSchedule::Owners || scatter.isNarrow())
-    emitOwners(scatter, threads, b.index(INT64_MAX));
+    emitOwners(scatter, threads, b.index(INT64_MAX), b.index(0));
   else
     emitInPlace(scatter, threads, threads);
 }

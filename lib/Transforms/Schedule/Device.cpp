@@ -27,7 +27,8 @@ static constexpr int64_t mostBlocks = 1024;
 /// A name that no symbol has, even once all kernels are in one `gpu.module`.
 static std::string findFreeName(ModuleOp module, const Twine &wanted) {
   llvm::StringSet<> taken;
-  module.walk([&](SymbolOpInterface symbol) { taken.insert(symbol.getName()); });
+  module.walk(
+      [&](SymbolOpInterface symbol) { taken.insert(symbol.getName()); });
   std::string name = wanted.str();
   for (int number = 0; taken.contains(name); ++number)
     name = (wanted + "_" + Twine(number)).str();
@@ -98,9 +99,9 @@ void DeviceScatter::publish(const FirstError &error, Value record) {
   b.ifThen(error.exists(), [&] {
     Values claimAt = {b.index(0)};
     Value zero = b.i32(0);
-    auto claim = CmpXchgOp::create(b, zero, b.i32(1), record, claimAt,
-                                   Scope::Device, Order::Relaxed,
-                                   Order::Relaxed);
+    auto claim =
+        CmpXchgOp::create(b, zero, b.i32(1), record, claimAt, Scope::Device,
+                          Order::Relaxed, Order::Relaxed);
     b.ifThen(claim.getSuccess(), [&] {
       Values words;
       for (Value field : error.getFields()) {

@@ -6,17 +6,13 @@
 
 #include "Host.h"
 #include "../Division.h"
+#include "../Kinds.h"
 #include "../PassDetail.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
-
-int64_t atomicx::knob(const char *name, int64_t usual) {
-  const char *text = getenv(name);
-  return text ? atoll(text) : usual;
-}
 
 static Numbering numberDensely(Emitter &b, const FlatView &view) {
   return {getDenseStrides(b, view.sizes), b.index(0), multiply(b, view.sizes)};
@@ -135,9 +131,20 @@ void HostScatter::unlessFailed(function_ref<void()> body) const {
   b.ifThen(~load(b, hasFailed, {}), body);
 }
 
+Table HostScatter::getDestTable() const {
+  return {dest.elements, dest.offset - strided.origin,
+          columns ? b(strided.strides.back()) : b.index(1)};
+}
+
 void HostScatter::withInputLocality(function_ref<void(Locality)> body) const {
-  b.ifThenElse(inputBytes.gt(knob("NTA", 32) << 20), [&] { body(Locality::ReadOnce); },
-               [&] { body(Locality::Reused); });
+  b.ifThenElse(
+      inputBytes.gt(lastCacheBytes), [&] { body(Locality::ReadOnce); },
+      [&] { body(Locality::Reused); });
+}
+
+void Table::update(Kind kind, Expr position, Expr value) const {
+  Expr old = loadLanes(elements, position, getLaneCount(value.getType()));
+  storeLanes(applyKind(kind, old, value), elements, position);
 }
 
 Expr Updates::getKey(Value position) const {
@@ -151,7 +158,8 @@ Interval atomicx::share(Expr size, Expr task, Value tasks, Expr::Operand unit) {
   return {(task * each).min(size), ((task + 1) * each).min(size)};
 }
 
-void atomicx::forEachPiece(Interval numbers, ValueRange sizes, Expr::Operand most,
+void atomicx::forEachPiece(Interval numbers, ValueRange sizes,
+                           Expr::Operand most,
                            function_ref<void(Interval, Values)> body) {
   Emitter &b = numbers.begin.getEmitter();
   b.whileDo(

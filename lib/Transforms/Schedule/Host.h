@@ -21,9 +21,19 @@ namespace mlir::atomicx {
 /// The points that are computed at once, and the widest piece of a row.
 constexpr int64_t vectorLanes = 16;
 constexpr int64_t cacheLineBytes = 64;
+/// What is taken to stay in the last level of cache. It is fixed, so that the
+/// same call gives the same bits on any machine.
+constexpr int64_t lastCacheBytes = 32 << 20;
+/// Up to this size a table needs no prefetching, as a core runs far enough
+/// ahead by itself to hide the latency of its caches.
+constexpr int64_t nearBytes = 5 << 20;
 /// How many updates ahead `fold` may look.
 constexpr int64_t lookahead = 64;
-int64_t knob(const char *name, int64_t usual);
+
+/// `vectorLanes`, or 1 if there are no vectors of `type`.
+inline int64_t getVectorLanes(Type type) {
+  return isa<ComplexType>(type) ? 1 : vectorLanes;
+}
 
 /// Numbers the destination's elements. An update's key is the number of its
 /// element, or of the first in its row.
@@ -37,6 +47,9 @@ struct Numbering {
 
 /// Memory that updates are folded into, at `base` plus their key.
 struct Table {
+  /// `value` may be a vector, for the elements from `position` on.
+  void update(Kind kind, Expr position, Expr value) const;
+
   Value elements;
   Expr base;
   /// The distance between the elements of a row.
@@ -75,6 +88,8 @@ struct HostScatter {
   /// Runs `body` unless an earlier task has failed.
   void unlessFailed(function_ref<void()> body) const;
 
+  /// The destination itself, for keys of the `strided` numbering.
+  Table getDestTable() const;
   /// Runs `body` with the hint for inputs that are read in order. Those that
   /// are too large to stay in the cache should not push the totals out of it.
   void withInputLocality(function_ref<void(Locality)> body) const;
@@ -137,22 +152,38 @@ struct Traversal {
 };
 
 /// Runs the region for `points`, and notes in `scatter` if any of them fails.
-void traverse(const HostScatter &scatter, Interval points, const Traversal &how);
+void traverse(const HostScatter &scatter, Interval points,
+              const Traversal &how);
 
 /// Finds the first point that fails, and reports it to the run time.
 void reportFirstError(const HostScatter &scatter);
 
 //===----------------------------------------------------------------------===//
-// Fold.cpp
+// FoldScalars.cpp and FoldRows.cpp
 //===----------------------------------------------------------------------===//
+
+void foldScalars(const HostScatter &scatter, const Updates &updates,
+                 const Table &table, Value isFar);
+void foldRows(const HostScatter &scatter, const Updates &updates,
+              const Table &table, Interval columns, Value isFar);
 
 /// Applies `updates` to `table`, or only these `columns` of rows. The table is
 /// prefetched if `isFar` holds.
-void fold(const HostScatter &scatter, const Updates &updates,
-          const Table &table, Interval columns, Value isFar);
+inline void fold(const HostScatter &scatter, const Updates &updates,
+                 const Table &table, Interval columns, Value isFar) {
+  if (scatter.columns)
+    foldRows(scatter, updates, table, columns, isFar);
+  else
+    foldScalars(scatter, updates, table, isFar);
+}
+
+//===----------------------------------------------------------------------===//
+// Partials.cpp
+//===----------------------------------------------------------------------===//
 
 /// Sets these positions of a memref to the kind's identity.
-void fillWithIdentity(const HostScatter &scatter, Value totals, Interval positions);
+void fillWithIdentity(const HostScatter &scatter, Value totals,
+                      Interval positions);
 
 /// Folds partial totals into the destination's `elements`, in row-major order,
 /// and rounds. `getPartial` gives those of some lanes, from an element on.
@@ -173,8 +204,10 @@ void emitInPlace(const HostScatter &scatter, Expr slices, Expr threads);
 
 /// The bytes of scratch for each update in the owners' lists.
 int64_t getListEntryBytes(const HostScatter &scatter);
-/// Does nothing, and gives false, if there are more than `mostUpdates`.
-Expr emitOwners(const HostScatter &scatter, Expr threads, Expr mostUpdates);
+/// Does nothing, and gives false, if there are more than `mostUpdates`, or if
+/// so many fall into one bucket that a schedule with `rivalThreads` is faster.
+Expr emitOwners(const HostScatter &scatter, Expr threads, Expr mostUpdates,
+                Expr rivalThreads);
 
 } // namespace mlir::atomicx
 

@@ -22,7 +22,7 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// The narrowest slice of a row that streams well from memory.
-static const int64_t sliceBytes = knob("SLICE", 1024);
+static constexpr int64_t sliceBytes = 1024;
 
 static bool hasBatchAxis(const HostScatter &scatter) {
   ScatterOp op = scatter.op;
@@ -48,7 +48,7 @@ static Expr splitsBatches(const HostScatter &scatter, Expr threads) {
 Expr atomicx::countSlices(const HostScatter &scatter, Expr threads) {
   // Finding a row's owner costs about as much as applying this much of it.
   constexpr int64_t scanBytes = 32;
-  Expr scanners = (getRowBytes(scatter) / scanBytes).max(knob("SCAN", 2));
+  Expr scanners = (getRowBytes(scatter) / scanBytes).max(2);
   return splitsBatches(scatter, threads).select(threads, scanners.min(threads));
 }
 
@@ -69,27 +69,28 @@ void atomicx::emitInPlace(const HostScatter &scatter, Expr slices,
       return share(size, isSplit.select(task, 0), isSplit.select(slices, 1),
                    unit);
     };
-    Interval points = shareIf(
-        byBatch, scatter.points,
-        multiply(b, ValueRange(scatter.pointSizes).drop_front(!scatter.pointSizes.empty())));
+    Interval points =
+        shareIf(byBatch, scatter.points,
+                multiply(b, ValueRange(scatter.pointSizes)
+                                .drop_front(!scatter.pointSizes.empty())));
     Interval columns = shareIf(byColumns, scatter.width, vectorLanes);
 
-    // Whole pages go to one owner, so that few cache lines are shared.
+    // Blocks of 1,024 elements go to one owner, so that few cache lines are
+    // shared.
     Expr byRows = ~byBatch & ~byColumns;
     Expr owners = byRows.select(slices, 1).to(b.getI32Type());
     Expr self = byRows.select(task, 0).to(b.getI32Type());
     auto isOwn = [&](Expr key) {
       int64_t lanes = getLaneCount(key.getType());
-      Expr hash = (key >> int(knob("PAGE", 10))).to(b.getI32Type()) * int64_t(0x9e3779b1);
+      Expr hash = (key >> 10).to(b.getI32Type()) * int64_t(0x9e3779b1);
       return ((hash >> 16) * broadcast(owners, lanes) >> 16)
           .eq(broadcast(self, lanes));
     };
 
-    Table table = {scatter.dest.elements,
-                   scatter.dest.offset - numbering.origin,
-                   scatter.columns ? b(numbering.strides.back()) : b.index(1)};
+    Table table = scatter.getDestTable();
     auto consume = [&](const Updates &updates) {
-      fold(scatter, updates, table, columns, numbering.span.gt(8 << 10));
+      fold(scatter, updates, table, columns,
+           (numbering.span * getByteSize(scatter.element)).gt(nearBytes));
     };
     traverse(scatter, points, {numbering, consume, true, isOwn});
   };

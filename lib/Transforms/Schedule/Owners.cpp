@@ -21,9 +21,9 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// log2 of the elements in a window of f32 totals.
-static const int64_t windowBits = knob("WINDOW", 16);
+static constexpr int64_t windowBits = 16;
 /// Each bucket is a stream of stores in step 2, and more would thrash.
-static const int64_t mostBuckets = knob("BUCKETS", 256);
+static constexpr int64_t mostBuckets = 128;
 
 int64_t atomicx::getListEntryBytes(const HostScatter &scatter) {
   return sizeof(int32_t) + getByteSize(scatter.getPayloadType());
@@ -37,14 +37,17 @@ namespace {
 class Owners {
 public:
   Owners(const HostScatter &scatter, Expr threads);
-  Expr run(Expr mostUpdates);
+  Expr run(Expr mostUpdates, Expr rivalThreads);
 
 private:
   Expr chooseShift() const;
+  Expr getRowSize() const {
+    return scatter.columns ? b(scatter.dest.sizes.back()) : b.index(1);
+  }
   /// Runs the region, and gives `visit` each update with its bucket's counter.
   void countUpdates(bool needsPayloads,
                     function_ref<void(const Updates &, Expr, Expr)> visit);
-  Expr turnCountsIntoPlaces();
+  std::pair<Expr, Expr> turnCountsIntoPlaces();
   void listAndApply(Expr count);
   void applyThroughWindow(const Updates &bucket, Expr firstKey, Value totals,
                           Value isTouched);
@@ -71,8 +74,8 @@ Owners::Owners(const HostScatter &scatter, Expr threads)
 Expr Owners::chooseShift() const {
   Expr wanted = (threads * 4).max(mostBuckets).min(scatter.points / 16 + 1);
   Expr perBucket = (numbering.span / wanted).to(b.getI64Type());
-  Expr bits = b.index(64) - b.emit<math::CountLeadingZerosOp>(perBucket).to(
-                                b.getIndexType());
+  Expr bits = b.index(64) -
+              b.emit<math::CountLeadingZerosOp>(perBucket).to(b.getIndexType());
   // A list holds 32 bits of each key.
   return bits.min(scatter.isNarrow() ? windowBits : 31);
 }
@@ -95,42 +98,57 @@ void Owners::countUpdates(
 }
 
 /// Orders the list by bucket and then by thread, and so by point within a
-/// bucket. Returns its length.
-Expr Owners::turnCountsIntoPlaces() {
+/// bucket. Returns its length, and that of the fullest bucket.
+std::pair<Expr, Expr> Owners::turnCountsIntoPlaces() {
   Variable sum(b.index(0));
+  Variable fullest(b.index(0));
   b.forEach(0, buckets, 1, [&](Expr bucket) {
+    Expr begin = sum.get();
     b.forEach(0, threads, 1, [&](Expr task) {
       Expr counter = task * rowLength + bucket;
       Expr count = load(b, counters, counter);
       store(sum.get(), counters, counter);
       sum.set(sum.get() + count);
     });
+    fullest.set(fullest.get().max(sum.get() - begin));
   });
-  return sum.get();
+  return {sum.get(), fullest.get()};
 }
 
 void Owners::applyThroughWindow(const Updates &bucket, Expr firstKey,
                                 Value totals, Value isTouched) {
+  // A well-filled bucket is one long row, from the first row that starts in it.
+  Expr rowSize = getRowSize();
+  auto findRowStart = [&](Expr key) {
+    return (key.ceilDiv(rowSize) * rowSize).min(numbering.span) - firstKey;
+  };
+  Interval whole = {findRowStart(firstKey),
+                    findRowStart(firstKey + (b.index(1) << shift))};
+  Expr isFull = ((bucket.end - bucket.begin) * 16).ge(whole.end - whole.begin);
+  Expr end = isFull.select(bucket.begin + 1, bucket.end);
+
   // Visits each distinct row once, and flips its mark to `mark`.
   auto forEachRow = [&](bool mark, function_ref<void(Interval)> visit) {
-    b.forEach(bucket.begin, bucket.end, 1, [&](Expr at) {
+    b.forEach(bucket.begin, end, 1, [&](Expr at) {
       Expr key = bucket.getKey(at);
       b.ifThen(load(b, isTouched, key).ne(int(mark)), [&] {
         store(b.i1(mark), isTouched, key);
-        visit({key, key + scatter.width});
+        visit({isFull.select(whole.begin, key),
+               isFull.select(whole.end, key + scatter.width)});
       });
     });
   };
-  b.forEach(bucket.begin, bucket.end, 1, [&](Expr at) {
-    store(b.i1(false), isTouched, bucket.getKey(at));
-  });
+  b.forEach(bucket.begin, end, 1,
+            [&](Expr at) { store(b.i1(false), isTouched, bucket.getKey(at)); });
   forEachRow(true, [&](Interval row) {
     fillWithIdentity(scatter, totals, row);
     // This is the right place if the destination is dense.
-    if (knob("DESTPF", 1))
-    b.forEach(row.begin, row.end, cacheLineBytes / getByteSize(scatter.element), [&](Expr at) {
-      prefetch(scatter.dest.elements, scatter.dest.offset + firstKey + at);
-    });
+
+    b.forEach(row.begin, row.end, cacheLineBytes / getByteSize(scatter.element),
+              [&](Expr at) {
+                prefetch(scatter.dest.elements,
+                         scatter.dest.offset + firstKey + at);
+              });
   });
   fold(scatter, bucket, {totals, b.index(0), b.index(1)},
        {b.index(0), scatter.width}, /*isFar=*/b.i1(false));
@@ -146,7 +164,7 @@ void Owners::listAndApply(Expr count) {
   Type payload = scatter.getPayloadType();
   Expr bucketSize = b.index(1) << shift;
   // A row that starts in a bucket may end after it.
-  Expr windowSize = bucketSize + scatter.width;
+  Expr windowSize = bucketSize + getRowSize();
   Expr totalsBytes = alignToLine(windowSize * getByteSize(scatter.total));
   Expr windowBytes =
       scatter.isNarrow() ? totalsBytes + alignToLine(bucketSize) : b.index(0);
@@ -161,21 +179,21 @@ void Owners::listAndApply(Expr count) {
     store((updates.getKey(at) & (bucketSize - 1)).to(b.getI32Type()), keys,
           place);
     store(load(b, updates.payloads, at), payloads, place);
-    if (knob("LISTPF", 1)) {
-    prefetch(keys, place + knob("LISTD", 1) * cacheLineBytes / 4);
-    prefetch(payloads, place + knob("LISTD", 1) * cacheLineBytes / getByteSize(payload));
-    }
+    // There are too many streams of stores for the hardware to follow.
+    prefetch(keys, place + cacheLineBytes / 4);
+    prefetch(payloads, place + cacheLineBytes / getByteSize(payload));
   });
 
   scatter.parallel(owners, [&](Expr task) {
-    // A bucket belongs to the thread whose share of the list it starts in.
+    // A bucket belongs to the thread whose share of the list has its middle.
     Interval own = share(count, task, owners);
     Variable listed(b.index(0));
     b.forEach(0, buckets, 1, [&](Expr number) {
       Expr begin = listed.get();
       Expr end = load(b, counters, (threads - 1) * rowLength + number);
       listed.set(end);
-      b.ifThen(begin.ge(own.begin) & begin.lt(own.end) & begin.ne(end), [&] {
+      Expr middle = (begin + end) >> 1;
+      b.ifThen(middle.ge(own.begin) & middle.lt(own.end) & begin.ne(end), [&] {
         Updates bucket = {keys, payloads, begin, end, count};
         Expr firstKey = number << shift;
         if (scatter.isNarrow()) {
@@ -186,10 +204,8 @@ void Owners::listAndApply(Expr count) {
               viewScratch(scratch, at + totalsBytes, bucketSize,
                           b.getI1Type()));
         }
-        Table table = {
-            scatter.dest.elements,
-            scatter.dest.offset - numbering.origin + firstKey,
-            scatter.columns ? b(numbering.strides.back()) : b.index(1)};
+        Table table = scatter.getDestTable();
+        table.base = table.base + firstKey;
         fold(scatter, bucket, table, {b.index(0), scatter.width}, b.i1(true));
       });
     });
@@ -197,7 +213,7 @@ void Owners::listAndApply(Expr count) {
   releaseScratch(b, scratch);
 }
 
-Expr Owners::run(Expr mostUpdates) {
+Expr Owners::run(Expr mostUpdates, Expr rivalThreads) {
   Expr length = threads * rowLength;
   Value scratch = acquireScratch(length * 8);
   counters = viewScratch(scratch, b.index(0), length, b.getIndexType());
@@ -206,8 +222,11 @@ Expr Owners::run(Expr mostUpdates) {
 
   Variable isDone(b.i1(true));
   scatter.unlessFailed([&] {
-    Expr count = turnCountsIntoPlaces();
-    isDone.set(count.le(mostUpdates));
+    auto [length, fullest] = turnCountsIntoPlaces();
+    Expr count = length;
+    // Half as long again as an even share is still worth the counting.
+    isDone.set(count.le(mostUpdates) &
+               (fullest * rivalThreads * 2).le(count * 3));
     b.ifThen(isDone.get(), [&] { listAndApply(count); });
   });
   releaseScratch(b, scratch);
@@ -215,6 +234,6 @@ Expr Owners::run(Expr mostUpdates) {
 }
 
 Expr atomicx::emitOwners(const HostScatter &scatter, Expr threads,
-                         Expr mostUpdates) {
-  return Owners(scatter, threads).run(mostUpdates);
+                         Expr mostUpdates, Expr rivalThreads) {
+  return Owners(scatter, threads).run(mostUpdates, rivalThreads);
 }

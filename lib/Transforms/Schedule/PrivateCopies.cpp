@@ -16,13 +16,14 @@
 using namespace mlir;
 using namespace mlir::atomicx;
 
-/// What a core's first-level cache holds beside a batch of updates.
-static constexpr int64_t nearBytes = 32 << 10;
+/// The bytes of copies that pay for one more thread to merge them.
+static constexpr int64_t bytesPerMerger = 64 << 10;
 
 Expr atomicx::getCopyBytes(const HostScatter &scatter) {
   // The hardware fetches lines in pairs, which two copies should not share.
   constexpr int64_t pair = 2 * cacheLineBytes;
-  return (scatter.dense.span * getByteSize(scatter.total)).ceilDiv(pair) * pair +
+  return (scatter.dense.span * getByteSize(scatter.total)).ceilDiv(pair) *
+             pair +
          pair;
 }
 
@@ -41,14 +42,14 @@ void atomicx::emitPrivateCopies(const HostScatter &scatter, Expr copies,
     fillWithIdentity(scatter, totals, {copy.base, copy.base + size});
     auto consume = [&](const Updates &updates) {
       fold(scatter, updates, copy, {b.index(0), scatter.width},
-           copyBytes.gt(knob("NEAR", 4500) << 10));
+           copyBytes.gt(nearBytes));
     };
     traverse(scatter, share(scatter.points, task, copies, vectorLanes),
              {scatter.dense, consume});
   });
 
   scatter.unlessFailed([&] {
-    Expr mergers = threads.min((copies * copyBytes).ceilDiv(nearBytes));
+    Expr mergers = threads.min((copies * copyBytes).ceilDiv(bytesPerMerger));
     scatter.parallel(mergers, [&](Expr task) {
       auto sumCopies = [&](Expr at, int64_t lanes) {
         Variable partial(loadLanes(totals, at, lanes));

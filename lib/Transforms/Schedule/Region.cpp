@@ -29,7 +29,8 @@ static StringRef findObstacle(Operation *op) {
   if (op->getNumSuccessors() > 0)
     return "is unstructured; use scf for branches and loops";
   if (auto load = dyn_cast<memref::LoadOp>(op))
-    return load.getMemRefType().isStrided() && isValueType(load.getType()) && !isa<LLVM::LLVMPointerType>(load.getType())
+    return load.getMemRefType().isStrided() && isValueType(load.getType()) &&
+                   !isa<LLVM::LLVMPointerType>(load.getType())
                ? ""
                : "needs a strided memref of numbers that atomicx has";
   if (isa<CallOpInterface>(op))
@@ -41,6 +42,13 @@ static StringRef findObstacle(Operation *op) {
       isMemoryEffectFree(op))
     return "";
   return "has accesses that cannot be tested; use memref.load";
+}
+
+/// x86 moves a bf16 between blocks with a call for each lane, but not its bits.
+static Expr widen(Expr value, Type scalar) {
+  return (getScalarType(value.getType()).isBF16() ? emitWidenToF32(value)
+                                                  : value)
+      .to(scalar);
 }
 
 LogicalResult atomicx::normalizeRegion(ScatterOp op) {
@@ -77,6 +85,12 @@ LogicalResult atomicx::normalizeRegion(ScatterOp op) {
   });
   if (subtracts)
     op.setKind(Kind::Add);
+  region->walk([](arith::ExtFOp extension) {
+    Emitter b(extension);
+    Type wide = getScalarType(extension.getType());
+    extension.replaceAllUsesWith(widen(b(extension.getIn()), wide));
+    extension.erase();
+  });
   return success();
 }
 
@@ -94,7 +108,7 @@ Expr atomicx::applyPartial(Kind kind, Expr old, Expr partial) {
     return applyKind(kind, old, partial);
 
   Expr total =
-      applyKind(kind, old.to(getScalarType(partial.getType())), partial);
+      applyKind(kind, widen(old, getScalarType(partial.getType())), partial);
   Expr identity = emitIdentity(b, kind, partial.getType());
   if (isa<ComplexType>(old.getType())) {
     Expr isIdentity = b.i1(true);

@@ -47,10 +47,10 @@ private:
 ///
 ///   %v = memref.load %m[%k]     %v = scf.if (%k < size) { load }
 ///                                    else { record the error; 0 }
-void emitPoint(
-    Emitter &b, ScatterOp op, ValueRange point, const FirstError &error,
-    function_ref<Value(Value memref, ValueRange indices)> load,
-    function_ref<void(Value value, ValueRange indices)> contribute);
+void emitPoint(Emitter &b, ScatterOp op, ValueRange point,
+               const FirstError &error,
+               function_ref<Value(Value memref, ValueRange indices)> load,
+               function_ref<void(Value value, ValueRange indices)> contribute);
 
 } // namespace mlir::atomicx
 

@@ -9,8 +9,8 @@
 #include "Schedules.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Transforms/InliningUtils.h"
 #include "mlir/Transforms/Inliner.h"
+#include "mlir/Transforms/InliningUtils.h"
 
 namespace mlir::atomicx {
 #define GEN_PASS_DEF_ATOMICXSCHEDULE

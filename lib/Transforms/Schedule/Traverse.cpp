@@ -16,9 +16,9 @@ using namespace mlir;
 using namespace mlir::atomicx;
 
 /// The updates that are collected before they are consumed.
-static const int64_t batchSize = knob("BATCH", 256);
+static constexpr int64_t batchSize = 256;
 /// How far ahead the inputs are prefetched.
-static const int64_t streamBytes = knob("STREAM", 4096);
+static constexpr int64_t streamBytes = 4096;
 
 /// `point`, with the last column for a row. Only that column can be the first
 /// to leave an axis.
@@ -30,10 +30,9 @@ static Values addLastColumn(const HostScatter &scatter, Values point) {
   return point;
 }
 
-static void
-emitHostPoint(const HostScatter &scatter, ValueRange point,
-              const FirstError &error,
-              function_ref<void(Value, ValueRange)> contribute) {
+static void emitHostPoint(const HostScatter &scatter, ValueRange point,
+                          const FirstError &error,
+                          function_ref<void(Value, ValueRange)> contribute) {
   Emitter &b = scatter.b;
   emitPoint(
       b, scatter.op, addLastColumn(scatter, point), error,
@@ -66,6 +65,8 @@ private:
   int64_t pieceSize;
   Value keys, payloads;
   Variable count{b.index(0)};
+
+  Variable expectsRuns{b.i1(false)};
   Variable hasFailed{b.i1(false)};
   FirstError error{b};
 };
@@ -118,7 +119,8 @@ static Expr compress(Expr lanes, Value mask) {
 }
 
 /// `count` lanes from `first` on, of those of `low` and then `high`.
-static Expr takeLanes(Expr low, Value high, int64_t first, int64_t count = vectorLanes) {
+static Expr takeLanes(Expr low, Value high, int64_t first,
+                      int64_t count = vectorLanes) {
   return low.getEmitter().emit<vector::ShuffleOp>(
       low, high, llvm::to_vector(llvm::seq(first, first + count)));
 }
@@ -130,7 +132,9 @@ static Expr foldRuns(Kind kind, Expr values, Expr continues) {
   for (int64_t distance = 1; distance < vectorLanes; distance *= 2) {
     Expr later = takeLanes(values, values, distance);
     values = continues.select(applyKind(kind, values, later), values);
-    continues = continues & takeLanes(continues, b.constant(continues.getType(), 0), distance);
+    continues =
+        continues &
+        takeLanes(continues, b.constant(continues.getType(), 0), distance);
   }
   return values;
 }
@@ -140,7 +144,9 @@ void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
     // LLVM 22 crashes in its own split of 16 keys, by an aligned store.
     constexpr int64_t half = vectorLanes / 2;
     for (int64_t first : {int64_t(0), half}) {
-      auto take = [&](Value lanes) { return takeLanes(b(lanes), lanes, first, half); };
+      auto take = [&](Value lanes) {
+        return takeLanes(b(lanes), lanes, first, half);
+      };
       Expr own = take(mask);
       Value kept = values ? compress(take(values), own) : Value();
       append(compress(take(key), own), kept, countSet(own));
@@ -154,16 +160,23 @@ void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
     return appendWanted();
 
   // Updates of one element would each wait for the last, through memory.
-  key = isWanted.select(key, -1);
-  Expr none = b.constant(key.getType(), -2);
-  Expr continues = key.eq(takeLanes(key, none, 1));
-  b.ifThenElse(
-      countSet(continues).lt(knob("RUNS", vectorLanes / 2)), appendWanted, [&] {
-        Expr previous = takeLanes(none, key, vectorLanes - 1);
-        Value totals =
-            payload ? foldRuns(scatter.kind, b(payload), continues) : Value();
-        appendSome(totals, isWanted & key.ne(previous));
-      });
+  // Looking for runs has a cost too, so it stops until the next piece if it
+  // fails.
+  Expr none = b.constant(key.getType(), -1);
+  auto findRuns = [&] {
+    Expr own = isWanted.select(key, -2);
+    return std::pair(own, own.eq(takeLanes(own, none, 1)));
+  };
+  b.ifThen(expectsRuns.get(), [&] {
+    expectsRuns.set(countSet(findRuns().second).ge(vectorLanes / 4));
+  });
+  b.ifThenElse(~expectsRuns.get(), appendWanted, [&] {
+    auto [own, continues] = findRuns();
+    Expr previous = takeLanes(none, own, vectorLanes - 1);
+    Value totals =
+        payload ? foldRuns(scatter.kind, b(payload), continues) : Value();
+    appendSome(totals, isWanted & own.ne(previous));
+  });
 }
 
 /// The hardware alone loses track of the inputs among the scattered accesses.
@@ -226,9 +239,8 @@ void Traverser::runPoint(Expr number, ValueRange point) {
     if (!how.consume)
       return;
     Expr key = getKey(indices);
-    b.ifThen(how.keeps ? how.keeps(key) : b.i1(true), [&] {
-      append(key, scatter.columns ? Value(number) : value, 1);
-    });
+    b.ifThen(how.keeps ? how.keeps(key) : b.i1(true),
+             [&] { append(key, scatter.columns ? Value(number) : value, 1); });
     if (scatter.repeats)
       flush(b.i1(false));
   });
@@ -239,11 +251,12 @@ void Traverser::flush(Expr isLast) {
   Expr available = count.get();
   b.ifThen(isLast | available.ge(lookahead + batchSize / 2), [&] {
     Expr end = isLast.select(available, available - lookahead);
-    how.consume({keys, payloads, b.index(0), end, available, /*areInOrder=*/true});
+    how.consume(
+        {keys, payloads, b.index(0), end, available, /*areInOrder=*/true});
     for (Value buffer : {keys, payloads}) {
       if (!buffer)
         continue;
-      int64_t step = isa<ComplexType>(getElementTypeOrSelf(buffer)) ? 1 : vectorLanes;
+      int64_t step = getVectorLanes(getElementTypeOrSelf(buffer));
       b.forEach(0, available - end, step, [&](Expr to) {
         storeLanes(loadLanes(buffer, end + to, step), buffer, to);
       });
@@ -253,29 +266,30 @@ void Traverser::flush(Expr isLast) {
 }
 
 void Traverser::run(Interval points) {
-  Value vectorizes = scatter.lanes
-                         ? Vectorizer::emitPrecondition(b, *scatter.lanes)
-                         : Value();
+  Value vectorizes =
+      scatter.lanes ? Vectorizer::emitPrecondition(b, *scatter.lanes) : Value();
   Expr::Operand most = how.consume ? pieceSize : INT64_MAX;
-  forEachPiece(points, scatter.pointSizes, most, [&](Interval piece, Values first) {
-    auto getPoint = [&](Expr number) {
-      Values point = first;
-      if (!point.empty())
-        point.back() = number - piece.begin + point.back();
-      return point;
-    };
-    Expr rest = piece.begin;
-    if (scatter.lanes) {
-      Expr whole = (piece.end - piece.begin) & -vectorLanes;
-      rest = piece.begin + b(vectorizes).select(whole, 0);
-      b.forEach(piece.begin, rest, vectorLanes,
-                [&](Expr number) { runLanes(number, getPoint(number)); });
-    }
-    b.forEach(rest, piece.end, 1,
-              [&](Expr number) { runPoint(number, getPoint(number)); });
-    if (how.consume)
-      flush(piece.end.eq(points.end));
-  });
+  forEachPiece(
+      points, scatter.pointSizes, most, [&](Interval piece, Values first) {
+        auto getPoint = [&](Expr number) {
+          Values point = first;
+          if (!point.empty())
+            point.back() = number - piece.begin + point.back();
+          return point;
+        };
+        Expr rest = piece.begin;
+        if (scatter.lanes) {
+          expectsRuns.set(1);
+          Expr whole = (piece.end - piece.begin) & -vectorLanes;
+          rest = piece.begin + b(vectorizes).select(whole, 0);
+          b.forEach(piece.begin, rest, vectorLanes,
+                    [&](Expr number) { runLanes(number, getPoint(number)); });
+        }
+        b.forEach(rest, piece.end, 1,
+                  [&](Expr number) { runPoint(number, getPoint(number)); });
+        if (how.consume)
+          flush(piece.end.eq(points.end));
+      });
   scatter.failIf(hasFailed.get() | error.exists());
 }
 

@@ -161,8 +161,8 @@ static Expr areInside(Emitter &b, ValueRange indices, ValueRange sizes) {
 }
 
 Expr Vectorizer::isInside(Value memref, ValueRange indices) {
-  Values values =
-      llvm::map_to_vector<6>(indices, [&](Value index) -> Value { return get(index); });
+  Values values = llvm::map_to_vector<6>(
+      indices, [&](Value index) -> Value { return get(index); });
   return broadcast(areInside(b, values, getSizes(b, memref)), lanes);
 }
 
@@ -182,11 +182,12 @@ Values Vectorizer::getIndices(ValueRange indices) {
   });
 }
 
-void Vectorizer::prefetchStep(memref::LoadOp load, Expr::Operand distance, Locality locality) {
+void Vectorizer::prefetchStep(memref::LoadOp load, Expr::Operand distance,
+                              Locality locality) {
   FlatView view(b, load.getMemRef());
   Values indices = getIndices(load.getIndices());
-  Value &stepped = indices[*variation.getSteppedAxis(load)];
-  stepped = b(stepped) + distance;
+  if (std::optional<size_t> axis = variation.getSteppedAxis(load))
+    indices[*axis] = b(indices[*axis]) + distance;
   prefetch(view.elements, view.locate(indices), locality);
 }
 
@@ -197,11 +198,11 @@ bool Vectorizer::isUsed(Value value) const {
 Expr Vectorizer::emitLoad(memref::LoadOp load) {
   FlatView view(b, load.getMemRef());
   bool steps = variation.varies(load.getResult()) && isContiguous(load);
-  Values indices =
-      steps ? getIndices(load.getIndices())
-            : llvm::map_to_vector<6>(load.getIndices(), [&](Value index) -> Value {
-                return get(index);
-              });
+  Values indices = steps ? getIndices(load.getIndices())
+                         : llvm::map_to_vector<6>(load.getIndices(),
+                                                  [&](Value index) -> Value {
+                                                    return get(index);
+                                                  });
   Expr position = view.locate(indices);
   if (isTested) {
     Expr inside =

@@ -1,4 +1,5 @@
-//===- Vectorizer.h - A scatter's region for several points at once -*- C++ -*-===//
+//===- Vectorizer.h - A scatter's region for several points at once -*- C++
+//-*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -64,8 +65,10 @@ public:
   Expr isInside(Value memref, ValueRange indices);
   /// The lanes in which `op`, if it is reached, fails; null if it cannot.
   Value getFailure(Operation *op);
-  /// Prefetches what `load`, which steps, reads `distance` points later.
-  void prefetchStep(memref::LoadOp load, Expr::Operand distance, Locality locality);
+  /// Prefetches what `load`, which steps or does not vary, reads `distance`
+  /// points later.
+  void prefetchStep(memref::LoadOp load, Expr::Operand distance,
+                    Locality locality);
   /// Whether `value` has been computed, and something depends on that.
   bool isUsed(Value value) const;
 
