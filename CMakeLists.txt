@@ -5,7 +5,7 @@ if(SKBUILD)
   find_program(CMAKE_C_COMPILER NAMES clang-22 cc)
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
 endif()
-project(AtomicX VERSION 0.2.1 LANGUAGES C CXX)
+project(AtomicX VERSION 0.3.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

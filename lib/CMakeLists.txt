@@ -170,6 +170,7 @@ add_atomicx_library(AtomicXRuntime
   Runtime/Call.cpp
   Runtime/DeviceCall.cpp
   Runtime/Faults.cpp
+  Runtime/Forks.cpp
   Runtime/GPUs.cpp
   Runtime/Host.cpp
   Runtime/Launch.cpp

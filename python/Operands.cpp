@@ -6,6 +6,8 @@
 
 #include "Operands.h"
 
+#include <unistd.h>
+
 namespace nb = nanobind;
 using namespace mlir::atomicx;
 using python::Tensor;
@@ -41,6 +43,22 @@ void Texts::check(AtomicxStatus status) const {
   case AtomicxOverflow:
     raise("RangeError");
   }
+}
+
+void python::runReleased(
+    llvm::function_ref<AtomicxStatus(AtomicxOutput)> function) {
+  Texts error;
+  PyThreadState *state = PyEval_SaveThread();
+  AtomicxStatus status = function(error.getOutput());
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    // At exit, Python before 3.14 unwinds a daemon thread, which nanobind would
+    // turn into an abort. Later versions stop it here too.
+    for (;;)
+      pause();
+  }
+  error.check(status);
 }
 
 AtomicxArgument python::toArgument(nb::handle exported, Tensor &tensor,

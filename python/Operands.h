@@ -11,6 +11,7 @@
 #include "atomicx-c/Program.h"
 
 #include "mlir/Bindings/Python/Nanobind.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <nanobind/stl/string_view.h>
 
@@ -31,17 +32,9 @@ struct Texts {
   std::vector<std::string> all;
 };
 
-/// Calls the C API without the GIL. `function` takes where its error goes.
-template <typename Function>
-void runReleased(Function function) {
-  Texts error;
-  AtomicxStatus status = AtomicxSuccess;
-  {
-    nanobind::gil_scoped_release release;
-    status = function(error.getOutput());
-  }
-  error.check(status);
-}
+/// Calls the C API without the GIL, and raises any error. `function` takes
+/// where that goes.
+void runReleased(llvm::function_ref<AtomicxStatus(AtomicxOutput)> function);
 
 using Tensor = nanobind::ndarray<nanobind::ro>;
 

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-// Ordinary NumPy arrays and numbers go straight to the C API. Anything else
-// first goes through `_scatter.prepare`, which makes DLPack arrays of it.
+// Numbers, and ordinary arrays of NumPy and PyTorch on the host, go straight to
+// the C API. Anything else first goes through `_scatter.prepare`, which makes
+// DLPack arrays of it.
 
 #include "atomicx-c/Scatter.h"
 #include "Bindings.h"
@@ -21,6 +22,10 @@ namespace nb = nanobind;
 using namespace mlir::atomicx::python;
 using namespace nb::literals;
 
+static nb::object intern(const char *text) {
+  return nb::steal(PyUnicode_InternFromString(text));
+}
+
 namespace {
 /// NumPy's `PyArrayInterface`, which `__array_struct__` gives. Unlike a buffer,
 /// it takes the types of ml_dtypes, and unlike DLPack it needs no call.
@@ -34,10 +39,19 @@ struct ArrayInterface {
   void *data;
 };
 
+/// DLPack's `DLPackExchangeAPI`, which PyTorch has from 2.10 on. It describes a
+/// tensor with no allocation and no call of Python.
+struct ExchangeAPI {
+  uint32_t majorVersion, minorVersion;
+  void *unused[4];
+  int (*describe)(void *object, nb::dlpack::dltensor *description);
+};
+
 /// An argument, and what it points to.
 struct Operand {
   bool readNumber(nb::handle number);
   bool readNumPy(nb::handle array);
+  bool readTorch(nb::handle object);
 
   AtomicxArgument argument = {};
   nb::object interface;
@@ -52,9 +66,12 @@ struct Names {
   nb::object ndarray = nb::module_::import_("numpy").attr("ndarray");
   /// From a dtype to its DLPack code, or to None if it needs preparing.
   nb::object typeCodes = module.attr("TYPE_CODES");
-  nb::object dtype = nb::steal(PyUnicode_InternFromString("dtype"));
-  nb::object interface =
-      nb::steal(PyUnicode_InternFromString("__array_struct__"));
+  nb::object dtype = intern("dtype"), interface = intern("__array_struct__"),
+             exchange = intern("__dlpack_c_exchange_api__"),
+             requiresGrad = intern("requires_grad"),
+             isOnHost = intern("is_cpu"), isNegated = intern("is_neg"),
+             isConjugated = intern("is_conj");
+  nb::object markChanged = module.attr("mark_changed");
 };
 } // namespace
 
@@ -90,7 +107,7 @@ bool Operand::readNumPy(nb::handle array) {
   interface = array.attr(names.interface);
   const auto &fields = *static_cast<ArrayInterface *>(
       PyCapsule_GetPointer(interface.ptr(), nullptr));
-  if (!(fields.flags & ArrayInterface::aligned))
+  if (!(fields.flags & ArrayInterface::aligned) || fields.itemSize == 0)
     return false;
   for (int64_t bytes :
        llvm::ArrayRef<Py_intptr_t>(fields.strides, fields.rank)) {
@@ -108,6 +125,44 @@ bool Operand::readNumPy(nb::handle array) {
               fields.shape,
               strides.data(),
               !(fields.flags & ArrayInterface::writable)};
+  return true;
+}
+
+/// A subclass may have no memory, or a meaning of its own.
+static bool isPlainTensor(nb::handle object) {
+  return std::string_view(Py_TYPE(object.ptr())->tp_name) == "Tensor" &&
+         nb::hasattr(object.type(), getNames().exchange);
+}
+
+bool Operand::readTorch(nb::handle object) {
+  const Names &names = getNames();
+  auto holds = [](nb::handle flag) { return flag.is(Py_True); };
+  if (!isPlainTensor(object) ||
+      !holds(nb::getattr(object, names.isOnHost, nb::none())) ||
+      holds(object.attr(names.requiresGrad)) ||
+      holds(object.attr(names.isNegated)()))
+    return false;
+  const auto *api = static_cast<ExchangeAPI *>(PyCapsule_GetPointer(
+      object.type().attr(names.exchange).ptr(), "dlpack_exchange_api"));
+  nb::dlpack::dltensor fields;
+  if (!api || api->majorVersion != 1 || !api->describe ||
+      api->describe(object.ptr(), &fields) != 0) {
+    PyErr_Clear();
+    return false;
+  }
+  bool isComplex =
+      fields.dtype.code == uint8_t(nb::dlpack::dtype_code::Complex);
+  if (!fields.data || (isComplex && holds(object.attr(names.isConjugated)())))
+    return false;
+  argument = {{},
+              static_cast<char *>(fields.data) + fields.byte_offset,
+              fields.device.device_type,
+              fields.device.device_id,
+              fields.dtype.code,
+              uint32_t(fields.dtype.bits) * fields.dtype.lanes,
+              fields.ndim,
+              fields.shape,
+              fields.strides};
   return true;
 }
 
@@ -164,11 +219,15 @@ static nb::object scatter(nb::object out, nb::handle index, nb::handle values,
 
   auto readPlain = [](Operand &operand, nb::handle object, size_t position) {
     return operand.readNumPy(object) ||
-           (position > 0 && operand.readNumber(object));
+           (position > 0 && operand.readNumber(object)) ||
+           operand.readTorch(object);
   };
   if (stream.is_none() && target.value_or("cpu") == "cpu" &&
-      run(request, out, index, values, gather, weights, readPlain))
+      run(request, out, index, values, gather, weights, readPlain)) {
+    if (!out.type().is(getNames().ndarray))
+      getNames().markChanged(out);
     return out;
+  }
 
   auto runExported = [&](uintptr_t handle, nb::handle dest, nb::handle indices,
                          nb::handle updates, nb::handle sources,
@@ -184,7 +243,8 @@ static nb::object scatter(nb::object out, nb::handle index, nb::handle values,
   getNames().module.attr("prepare")(
       nb::cpp_function(runExported, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                        nb::arg().none(), nb::arg().none()),
-      out, index, values, gather, weights, keyword, axis, target, stream);
+      out, index, values, gather, weights, keyword, axis, bounds, target,
+      stream);
   return out;
 }
 

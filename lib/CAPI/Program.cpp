@@ -178,6 +178,8 @@ const char *atomicx::toArray(const AtomicxArgument &argument, Array &array) {
     array.strides.assign(argument.strides, argument.strides + argument.rank);
   else
     array.strides = array.getDenseStrides();
+  if (!array.data && !array.isEmpty())
+    return "the array has no memory";
   array.isReadOnly = argument.isReadOnly;
   array.place = *place;
   array.device = argument.deviceId;

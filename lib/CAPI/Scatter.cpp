@@ -6,6 +6,7 @@
 
 #include "atomicx-c/Scatter.h"
 #include "../Runtime/Arguments.h"
+#include "../Runtime/Forks.h"
 #include "../Runtime/Numbers.h"
 #include "Program.h"
 #include "atomicx/Runtime/ArrayScatter.h"
@@ -62,6 +63,7 @@ static llvm::Expected<Program &> getProgram(const ScatterForm &form,
   SmallString<128> key({target, ":", getenv(scheduleVariable), ":"});
   form.serialize(key);
 
+  auto unforked = holdOffForks();
   std::scoped_lock lock(mutex);
   if (auto known = programs.find(key); known != programs.end())
     return *known->second->program;

@@ -34,6 +34,9 @@ struct AtomicXInliner : DialectInlinerInterface {
   bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
     return true;
   }
+  bool isLegalToInline(Region *dest, Region *, bool, IRMapping &) const final {
+    return isa<ScatterOp>(dest->getParentOp());
+  }
 };
 
 /// Stamps bytecode with a format version, so that a later release can migrate

@@ -136,7 +136,9 @@ static LogicalResult verifyOnlyReads(ScatterOp scatter, Operation *op) {
     if (!isa<MemoryEffects::Read>(effect.getEffect()))
       return op->emitOpError("writes or allocates memory, but the region of "
                              "atomicx.scatter only reads");
-    if (effect.getValue() && isViewOf(effect.getValue(), scatter.getDest()))
+    Value read = effect.getValue();
+    if (read && (isViewOf(read, scatter.getDest()) ||
+                 isViewOf(scatter.getDest(), read)))
       return op->emitOpError("reads the destination of the atomicx.scatter "
                              "around it; read a copy");
   }

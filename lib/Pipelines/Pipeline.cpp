@@ -15,6 +15,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -87,8 +88,12 @@ static std::unique_ptr<Pass> createScheduling(const PipelineOptions &options) {
 }
 
 void atomicx::buildBufferizationPipeline(OpPassManager &modulePasses) {
+  OpPassManager bufferizing;
+  bufferizing.addPass(createAtomicXBufferize());
+  // This is how a destination is usually filled.
+  bufferizing.addPass(createConvertLinalgToLoopsPass());
   modulePasses.addPass(
-      std::make_unique<IfNeeded>(createAtomicXBufferize(), scattersTensors));
+      std::make_unique<IfNeeded>("Bufferize", bufferizing, scattersTensors));
 }
 
 void atomicx::buildSchedulingPipeline(OpPassManager &modulePasses,

@@ -147,10 +147,11 @@ private:
   void stage(unsigned index, const Formal &formal, const Array &array,
              int64_t size, int64_t offset, ArrayRef<int64_t> strides);
   void addValue(std::string bytes) {
-    launch.parameters.push_back({std::move(bytes), std::nullopt});
+    launch.parameters.emplace_back().bytes = std::move(bytes);
   }
   void addWord(int64_t word) {
-    addValue(std::string(reinterpret_cast<const char *>(&word), sizeof(word)));
+    launch.parameters.emplace_back().bytes.assign(
+        reinterpret_cast<const char *>(&word), sizeof(word));
   }
 
   Launch &launch;
@@ -226,12 +227,12 @@ llvm::Error Binder::bindMemRef(unsigned index, const Formal &formal,
     return makeError("the layout is not strided");
   SmallVector<int64_t> strides = *formal.strides;
   int64_t offset = ShapedType::isDynamic(formal.offset) ? 0 : formal.offset;
-  bool isDense = type.getLayout().isIdentity();
+
   int64_t elementSize = getByteSize(type.getElementType());
   int64_t lanes = getLaneCount(type.getElementType());
 
-  if (auto own =
-          matchStrides(array, strides, lanes, isDense, formal.mayReverse);
+  if (auto own = matchStrides(array, strides, lanes, formal.isDense,
+                              formal.mayReverse);
       own && array.place == direct) {
     strides = *own;
     if (formal.mayReverse)

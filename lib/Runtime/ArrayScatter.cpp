@@ -255,6 +255,11 @@ llvm::Error UpdateSpace::describe(ScatterForm &form,
                                   SmallVectorImpl<Argument> &arguments) const {
   if (axes.size() > 64 || scatter.indices.size() > 64)
     return makeError("a scatter may have up to 64 axes");
+  uint64_t updates = 1;
+  for (const Axis &axis : axes)
+    updates = llvm::SaturatingMultiply<uint64_t>(updates, axis.size);
+  if (updates > INT64_MAX)
+    return makeError("a scatter may have up to 2^63 - 1 updates");
   auto count = [&](Group group) {
     return llvm::count_if(
         axes, [&](const Axis &axis) { return axis.group == group; });
@@ -271,7 +276,9 @@ llvm::Error UpdateSpace::describe(ScatterForm &form,
     for (auto [number, axis] : llvm::enumerate(axes)) {
       // An axis along which nothing changes still needs a size from somewhere.
       bool suppliesSize =
-          operand == 1 && llvm::all_of(axis.strides, std::logical_not<>());
+          axis.group == Indexed
+              ? operand == 1 && llvm::all_of(axis.strides, std::logical_not<>())
+              : operand == 0;
       if (axis.strides[operand] == 0 && !suppliesSize)
         continue;
       own |= uint64_t(1) << number;
@@ -292,10 +299,14 @@ llvm::Error UpdateSpace::describe(ScatterForm &form,
       }
 
     if (operand == 0)
-      form.isOutDense = array.strides == array.getDenseStrides();
+      form.isOutDense =
+          array.isEmpty() || array.strides == array.getDenseStrides();
     else
       form.inputs.push_back(
           {array.type, own, array.shape.empty() && !array.isOnGPU()});
+    // Any byte but 0 is true, which an i1 would not read so.
+    if (operand > 0 && array.type.code == DType::Bool)
+      array.type.code = DType::UInt;
   }
   return llvm::Error::success();
 }
@@ -311,7 +322,7 @@ atomicx::describe(const ArrayScatter &scatter,
   auto rank = int64_t(out.shape.size());
   if (scatter.axis < -rank ||
       (scatter.axis >= rank && !scatter.indices.empty()))
-    return makeError("axis {0} is out of bounds for out, which has {1}",
+    return makeError("axis {0} is out of bounds for out, whose rank is {1}",
                      scatter.axis, rank);
   size_t axis = scatter.axis + (scatter.axis < 0 ? rank : 0);
   if (axis + scatter.indices.size() > out.shape.size())

@@ -100,7 +100,9 @@ func::FuncOp FunctionBuilder::createFunction() {
       element, form.leadingRank + form.indexCount + form.trailingRank,
       form.isOutDense)};
   for (auto [number, input] : llvm::enumerate(form.inputs)) {
-    Type type = getElementType(input.type, b.getContext());
+    Type type = input.type.code == DType::Bool
+                    ? b.getI8Type()
+                    : getElementType(input.type, b.getContext());
     int rank = llvm::popcount(input.axes) +
                (form.hasGather && number == getValuesNumber());
     types.push_back(
@@ -149,15 +151,16 @@ Expr FunctionBuilder::readIndex(size_t number, Value memref, int64_t axis,
 Expr FunctionBuilder::readFactor(size_t number, ValueRange indices) {
   DType type = form.inputs[number].type;
   Expr value = read(number, indices);
-  if (llvm::is_contained({Kind::MinS, Kind::MaxS, Kind::MinU, Kind::MaxU},
-                         form.kind) &&
-      type.code != DType::Bool)
+  if (type.code == DType::Bool)
+    value = value.ne(0);
+  else if (llvm::is_contained({Kind::MinS, Kind::MaxS, Kind::MinU, Kind::MaxU},
+                              form.kind))
     if (Expr holds = fits(value, type, form.outType, element);
         !matchPattern(holds, m_One()))
       cf::AssertOp::create(b, holds, "the value does not fit");
   // The host converts a number, as a device may have no f64.
   OpBuilder::InsertionGuard guard(b);
-  if (form.inputs[number].isByValue)
+  if (form.inputs[number].isByValue && type.code != DType::Bool)
     b.setInsertionPoint(scatter);
   return convert(value, type, getTotalType(element));
 }

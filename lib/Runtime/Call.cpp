@@ -7,6 +7,7 @@
 #include "../Transforms/Hoist.h"
 #include "Arguments.h"
 #include "DeviceCall.h"
+#include "Forks.h"
 #include "Function.h"
 #include "Numbers.h"
 #include "atomicx/Conversion/Passes.h"
@@ -42,8 +43,11 @@ bool Program::reachesScatter(Operation *function) {
   return false;
 }
 
-/// Whether `op` is outside every scatter, and may touch memory or trap.
+/// Whether `op` may touch memory, trap or be out of bounds, and no scatter
+/// tests that.
 static bool isOtherAccess(Operation *op) {
+  if (isa<ViewLikeOpInterface>(op))
+    return true;
   return !isa<func::FuncOp, memref::DimOp, ScatterOp>(op) &&
          !op->getParentOfType<ScatterOp>() &&
          !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
@@ -90,6 +94,10 @@ llvm::Expected<Function &> Program::findFunction(StringRef name) const {
                      "a memref argument, as with "
                      "bufferization.materialize_in_destination",
                      name);
+  if (other && isEntryPoint(other) && target.isHost())
+    return makeError("'{0}' launches kernels, which a function for {1} cannot; "
+                     "launch them by themselves",
+                     name, target.name);
   if (functions.empty())
     return makeError("the module has no function to call");
   return makeError("there is no function '{0}'; the functions are {1}", name,
@@ -231,11 +239,13 @@ llvm::Expected<Statistics> Program::call(const Call &call,
     return refuse(staged.takeError());
 
   bool checks = how.checksOnHost && function->hasOtherAccesses;
-  std::unique_lock lock(mutex);
-  if (!function->entries[checks])
-    if (llvm::Error error = loadFunction(*function, checks))
-      return error;
-  lock.unlock();
+  {
+    auto unforked = holdOffForks();
+    std::scoped_lock lock(mutex);
+    if (!function->entries[checks])
+      if (llvm::Error error = loadFunction(*function, checks))
+        return error;
+  }
 
   auto run = [&] {
     llvm::Error error = runEntry(function->entries[checks], launch);

@@ -18,6 +18,7 @@ using namespace mlir::atomicx;
 std::vector<void *>
 Launch::getParameterPointers(MutableArrayRef<uint64_t> addresses) {
   std::vector<void *> pointers;
+  pointers.reserve(parameters.size());
   for (Parameter &parameter : parameters) {
     if (parameter.buffer)
       pointers.push_back(&addresses[*parameter.buffer]);

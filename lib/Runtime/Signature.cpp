@@ -67,8 +67,10 @@ static Formal analyze(Value argument, ImportAs importAs,
                       SymbolTableCollection &symbols) {
   Formal formal = {argument.getType()};
   if (auto memref = dyn_cast<MemRefType>(formal.type);
-      memref && memref.isStrided())
+      memref && memref.isStrided()) {
     std::tie(formal.strides, formal.offset) = memref.getStridesAndOffset();
+    formal.isDense = memref.getLayout().isIdentity();
+  }
   SetVector<Value> aliases;
   auto reach = [&](Value value) {
     if (mayHoldAddress(value))

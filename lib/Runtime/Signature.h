@@ -30,6 +30,7 @@ struct Formal {
   /// What a strided memref states.
   std::optional<SmallVector<int64_t>> strides = std::nullopt;
   int64_t offset = 0;
+  bool isDense = false;
 };
 
 struct Signature {

@@ -6,6 +6,7 @@
 
 #include "Division.h"
 #include "PassDetail.h"
+#include "Schedule/Region.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
@@ -103,6 +104,8 @@ namespace {
 struct InsertChecksPass
     : atomicx::impl::AtomicXInsertChecksBase<InsertChecksPass> {
   void runOnOperation() override {
+    // A scatter tests its loads against their views, but not those themselves.
+    getOperation()->walk(hoistInvariants);
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) { ops.push_back(op); });
     for (Operation *op : ArrayRef(ops).drop_back()) {

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ._errors import ArgumentError
+
 # A number's text. Or else what DLPack takes, whether it is read-only, and the DLPack
 # code of its type if that is hidden.
 Exported = str | tuple[object, bool, int | None]
@@ -87,10 +89,17 @@ def export(argument: object, stream: int) -> Exported:
     return _exporter(type(argument))(argument, stream)  # type: ignore[arg-type]
 
 
+def check_count(what: str, count: object, bits: int) -> None:
+    if not isinstance(count, int) or count >> bits:
+        raise ArgumentError(f"{what} needs an integer from 0 to 2^{bits} - 1, but got {count!r}")
+
+
 def find_stream(stream: Any, arguments: Sequence[Any]) -> int:
     """The handle of `stream` or, without one, of the first GPU array's current stream."""
     if stream is not None:
-        return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+        handle = int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+        check_count("stream", handle, 64)
+        return handle
     for argument in arguments:
         if getattr(argument, "is_cuda", False):
             return _torch_stream(argument)

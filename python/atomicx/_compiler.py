@@ -30,19 +30,13 @@ def _to_size(what: str, size: int | Sequence[int]) -> tuple[int, ...]:
     return (*numbers, 1, 1)[:3]
 
 
-def _check_count(what: str, count: object, bits: int) -> None:
-    if not isinstance(count, int) or count >> bits:
-        raise ArgumentError(f"{what} needs an integer from 0 to 2^{bits} - 1, but got {count!r}")
-
-
 def _export_all(
     args: Sequence[object], stream: object, seed: int, max_steps: int
 ) -> tuple[list[_arrays.Exported], int]:
     """Also returns the handle of the stream."""
     handle = _arrays.find_stream(stream, args)
-    _check_count("stream", handle, 64)
-    _check_count("seed", seed, 64)
-    _check_count("max_steps", max_steps, 64)
+    _arrays.check_count("seed", seed, 64)
+    _arrays.check_count("max_steps", max_steps, 64)
     exported = []
     try:
         for argument in args:
@@ -125,7 +119,7 @@ class Program:
         `simulate` runs it on the CPU, with the schedule of `seed`, for up to `max_steps`. On the
         `cpu` target, `check` tests each index and divisor.
         """
-        _check_count("dynamic_workgroup_memory", dynamic_workgroup_memory, 32)
+        _arrays.check_count("dynamic_workgroup_memory", dynamic_workgroup_memory, 32)
         exported, handle = _export_all(args, stream, seed, max_steps)
         self._native.launch(
             kernel,
@@ -172,7 +166,7 @@ def compile(
         source = file.getvalue()
     else:
         raise TypeError(f"compile takes a module, text or a path, not a {type(module).__name__}")
-    _check_count("workgroup_budget", workgroup_budget or 0, 32)
+    _arrays.check_count("workgroup_budget", workgroup_budget or 0, 32)
     size = (0, 0, 0) if block is None else _to_size("block", block)
     options = bool(optimize), bool(line_info), bool(assume_device_local), import_as
     return Program(_atomicx.compile(source, name, target or "", *options, workgroup_budget, size))

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from . import _arrays
-from ._errors import ArgumentError, RangeError
+from ._errors import ArgumentError, BoundsError, Error, RangeError
 
 _NUMPY_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _ORDERED_KINDS = {"min", "max", "mins", "maxs", "minu", "maxu"}
@@ -32,38 +33,56 @@ def _is_foreign(operand: object) -> bool:
     return not isinstance(operand, np.ndarray) and hasattr(operand, "__dlpack__")
 
 
+def _is_plain(array: Any) -> bool:
+    """Whether DLPack can describe the array, and the host can load its elements."""
+    if _is_foreign(array):
+        return not hasattr(array, "data_ptr") or array.data_ptr() % array.element_size() == 0
+    whole_steps = not any(stride % (array.itemsize or 1) for stride in array.strides)
+    return bool(array.dtype.isnative and array.flags.aligned and whole_steps)
+
+
 def _to_array(operand: Any) -> Any:
-    """`operand` itself, or else a copy that DLPack can describe."""
-    if _is_foreign(operand):
-        return operand
+    """`operand` itself if it is a plain array, and otherwise a copy that is."""
     if isinstance(operand, np.ma.MaskedArray):
         raise TypeError("a masked array would lose its mask; fill it first")
-    array = np.asarray(operand)
-    is_plain = array.dtype.isnative and array.flags.aligned
-    if is_plain and not any(stride % (array.itemsize or 1) for stride in array.strides):
+    array = operand if _is_foreign(operand) else np.asarray(operand)
+    if _is_plain(array):
         return array
-    return array.astype(array.dtype.newbyteorder("="), order="C")
+    return array.clone() if _is_foreign(array) else array.astype(array.dtype.newbyteorder("="))
 
 
-def _to_integers(operand: Any) -> Any:
-    """An empty list has no dtype of its own, and a Python integer no limit."""
+def _find_integers(operand: Any, array: Any) -> Any:
+    """The Python integers of a list, if NumPy has no integer dtype for them all; else None."""
+    if hasattr(operand, "dtype") or _is_foreign(array) or array.dtype.kind not in "Of":
+        return None
+    numbers = np.asarray(operand, object)
+    if not all(isinstance(each, Integral) for each in numbers.flat):
+        return None
+    return np.array([int(each) for each in numbers.flat], object).reshape(numbers.shape)
+
+
+def _to_index(operand: Any, drops: bool) -> Any:
+    if operand is None or operand is ... or isinstance(operand, slice):
+        raise TypeError(f"an index must hold integers, but got {operand!r}; use axis= to skip axes")
     array = _to_array(operand)
-    if isinstance(operand, np.ndarray) or _is_foreign(operand):
+    integers = _find_integers(operand, array)
+    if integers is None:
         return array
-    if array.dtype == object and all(isinstance(each, int) for each in array.flat):
-        return np.asarray(np.clip(array, -(2**63), 2**63 - 1), np.int64)
-    return array if array.size else array.astype(np.int64)
+    for each in integers.flat:
+        if not drops and not -(2**63) <= each < 2**63:
+            raise BoundsError(f"index {each} is out of bounds for any axis")
+    return np.asarray(np.clip(integers, -(2**63), 2**63 - 1), np.int64)
 
 
-def _to_indices(index: Any, shape: tuple[int, ...], axis: int) -> list[Any]:
-    """A boolean mask becomes an index for each of its axes."""
+def _to_indices(index: Any, shape: tuple[int, ...], drops: bool) -> list[Any]:
+    """`shape` starts at the first indexed axis. A mask becomes an index for each of its axes."""
     indices: list[Any] = []
     for each in index if isinstance(index, tuple) else [index]:
-        array = _to_integers(each)
+        array = _to_index(each, drops)
         if "bool" not in str(getattr(array, "dtype", "")):
             indices.append(array)
             continue
-        covered = shape[axis:][len(indices) :][: array.ndim]
+        covered = shape[len(indices) :][: array.ndim]
         if tuple(array.shape) != covered or not covered:
             raise ValueError(f"a mask of shape {tuple(array.shape)} does not match axes {covered}")
         found = array.nonzero()
@@ -72,29 +91,55 @@ def _to_indices(index: Any, shape: tuple[int, ...], axis: int) -> list[Any]:
     return indices
 
 
-def _to_values(operand: Any, out: Any, kind: str, target: str | None) -> Any:
+def _fit_integers(integers: Any, dtype: str, kind: str) -> Any:
+    """Python's integers, as an array that means the same to a destination of `dtype`."""
+    if "bool" in dtype:
+        return np.asarray(integers != 0, bool)
+    if "int" not in dtype:
+        return integers.astype(np.float64)
+    if kind not in _ORDERED_KINDS:
+        return np.asarray(integers & (2**64 - 1), np.uint64)
+    try:
+        return integers.astype(np.uint64 if "uint" in dtype else np.int64)
+    except OverflowError:
+        raise RangeError(f"a value does not fit in {dtype}") from None
+
+
+def _to_values(operand: Any, dtype: str, kind: str, target: str | None) -> Any:
     array = _to_array(operand)
     if _is_foreign(array):
         return array
-    name = str(getattr(out, "dtype", ""))
-    is_exact = "int" in name or "bool" in name
-    if array.size == 0 and not isinstance(operand, np.ndarray):
-        return array.astype(bool)
-    # NumPy holds Python's large integers as objects or, beside negative ones, as floats.
-    if not isinstance(operand, np.ndarray | np.generic) and array.dtype.kind in "Of":
-        numbers = np.asarray(operand, object)
-        if all(isinstance(each, int) for each in numbers.flat):
-            if not is_exact:
-                return numbers.astype(np.float64)
-            if kind in _ORDERED_KINDS:
-                raise RangeError(f"a value does not fit in {name}")
-            return np.asarray(numbers & (2**64 - 1), np.uint64)
+    if (integers := _find_integers(operand, array)) is not None:
+        array = _fit_integers(integers, dtype, kind)
+    elif array.dtype == object and all(isinstance(each, Real) for each in array.flat):
+        array = array.astype(np.float64)
     # A device may have no f64, and the array is copied to it anyway.
     narrower = {"float64": np.float32, "complex128": np.complex64}.get(array.dtype.name)
-    if target not in (None, "cpu") and narrower and not name.endswith(("float64", "complex128")):
-        with np.errstate(over="ignore"):
-            return array if is_exact else array.astype(narrower)
-    return array
+    keeps = dtype.endswith(("float64", "complex128", "bool")) or "int" in dtype
+    if target in (None, "cpu") or keeps or not narrower:
+        return array
+    with np.errstate(over="ignore"):
+        return array.astype(narrower)
+
+
+def _check_copyable(out: Any) -> None:
+    """A copy of `out` would hide these faults from the checks that come later."""
+    if _is_foreign(out):
+        steps = [stride * out.element_size() for stride in out.stride()]
+    elif out.flags.writeable:
+        steps = out.strides
+    else:
+        raise ValueError("out is read-only")
+    span = out.itemsize
+    for step, size in sorted(zip(map(abs, steps), out.shape, strict=True)):
+        if size > 1 and step < span and 0 not in out.shape:
+            raise ValueError("the elements of out overlap, as in a broadcast array")
+        span += step * (size - 1)
+
+
+def mark_changed(tensor: Any) -> None:
+    """Autograd must know if a tensor that it has saved has changed."""
+    sys.modules["torch"].autograd.graph.increment_version((tensor,))
 
 
 def prepare(
@@ -106,6 +151,7 @@ def prepare(
     weights: Any,
     kind: str,
     axis: int,
+    bounds: str,
     target: str | None,
     stream: object,
 ) -> None:
@@ -116,18 +162,14 @@ def prepare(
         raise ArgumentError("out requires a gradient, which this would not record; detach it")
     try:
         dest = _to_array(out)
-        is_copy = isinstance(out, np.ndarray) and dest.flags.owndata and dest is not out
-        if is_copy and not out.flags.writeable:
-            raise ValueError("out is read-only")
-        if is_copy and any(
-            size > 1 and not step for size, step in zip(out.shape, out.strides, strict=True)
-        ):
-            raise ValueError("the elements of out overlap, as in a broadcast array")
-        indices = _to_indices(index, tuple(getattr(out, "shape", ())), axis)
+        if is_copy := not _is_plain(out):
+            _check_copyable(out)
+        dtype = str(getattr(out, "dtype", ""))
+        indices = _to_indices(index, tuple(getattr(out, "shape", ()))[axis:], bounds == "drop")
         inputs = [
-            _to_values(values, out, kind, target),
-            None if gather is None else _to_integers(gather),
-            None if weights is None else _to_values(weights, out, kind, target),
+            _to_values(values, dtype, kind, target),
+            None if gather is None else _to_index(gather, drops=False),
+            None if weights is None else _to_values(weights, dtype, kind, target),
         ]
         handle = _arrays.find_stream(stream, [dest, *indices, *inputs])
 
@@ -135,7 +177,7 @@ def prepare(
             return None if array is None else _arrays.export(array, handle)
 
         exported = export(dest), tuple(map(export, indices)), *map(export, inputs)
-    except RangeError:
+    except Error:
         raise
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise ArgumentError(str(error)) from error
@@ -145,6 +187,5 @@ def prepare(
     finally:
         if is_copy:
             out[...] = dest
-        # Autograd must know if a tensor that it has saved has changed.
         if hasattr(out, "requires_grad"):
-            sys.modules["torch"].autograd.graph.increment_version(out)
+            mark_changed(out)

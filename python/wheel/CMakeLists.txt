@@ -32,4 +32,8 @@ set_property(TARGET llvm-as-14 PROPERTY INCLUDE_DIRECTORIES ${headers})
 target_link_libraries(llvm-as-14 PRIVATE ${archives} -l:libz.a -l:libtinfo.a)
 target_link_options(llvm-as-14 PRIVATE LINKER:--gc-sections)
 
+# Where another package has loaded its own, the loader takes that one instead.
+find_library(ATOMICX_GOMP libgomp.so.1 REQUIRED)
+file(REAL_PATH ${ATOMICX_GOMP} gomp)
+install(FILES ${gomp} RENAME libgomp.so.1 DESTINATION atomicx/_mlir_libs COMPONENT AtomicXPython)
 install(TARGETS ld.lld llvm-as-14 DESTINATION atomicx/_mlir_libs COMPONENT AtomicXPython)

@@ -294,7 +294,7 @@ def AtomicX_YieldOp : AtomicX_Op<"yield", [
 }
 
 def AtomicX_ScatterOp : AtomicX_Op<"scatter", [
-    DestinationStyleOpInterface, RecursiveMemoryEffects,
+    AffineScope, DestinationStyleOpInterface, RecursiveMemoryEffects,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
     SingleBlockImplicitTerminator<"EndOp">]> {
   let summary = "Contributions to a destination, scheduled by the compiler";

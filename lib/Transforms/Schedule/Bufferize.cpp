@@ -13,6 +13,8 @@
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 
+#include "mlir/Transforms/RegionUtils.h"
+
 namespace mlir::atomicx {
 #define GEN_PASS_DEF_ATOMICXBUFFERIZE
 #include "atomicx/Transforms/Passes.h.inc"
@@ -74,6 +76,20 @@ static LogicalResult copyByLoops(OpBuilder &builder, Location loc, Value from,
   return success();
 }
 
+/// The analysis would copy what is written. A copy of what is read keeps the
+/// result in the destination's buffer, as a loop around the op needs.
+static void readFromCopy(ScatterOp op) {
+  Value dest = op.getDest();
+  if (!op.getResult() || llvm::none_of(dest.getUsers(), [&](Operation *user) {
+        return op->isProperAncestor(user);
+      }))
+    return;
+  OpBuilder b(op);
+  Value copy = AllocTensorOp::create(b, op.getLoc(), op.getResult().getType(),
+                                     ValueRange(), dest);
+  replaceAllUsesInRegionWith(dest, copy, op.getRegion());
+}
+
 /// Frees each new buffer at the end of its block, unless it may leave that.
 /// Upstream's deallocation would copy every argument that is returned.
 static void freeTemporaries(ModuleOp module,
@@ -100,6 +116,7 @@ struct BufferizePass : atomicx::impl::AtomicXBufferizeBase<BufferizePass> {
     DenseSet<Operation *> userAllocations;
     module.walk([&](memref::AllocOp op) { userAllocations.insert(op); });
 
+    module.walk(readFromCopy);
     OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     options.setFunctionBoundaryTypeConversion(

@@ -90,7 +90,10 @@ static void emitChoice(const HostScatter &scatter) {
   Expr slices = scatter.isNarrow() ? b.index(0) : countSlices(scatter, threads);
 
   Expr entryBytes = b.index(getListEntryBytes(scatter));
-  Expr mostUpdates = work.budget / entryBytes;
+  // Half of the destination's share is left for counters and windows.
+  Expr mostUpdates =
+      (work.budget - scatter.dense.span * getByteSize(scatter.element) / 2) /
+      entryBytes;
   // Narrow floats cannot go in place, so they need one kind of scratch or the
   // other.
   if (scatter.isNarrow())

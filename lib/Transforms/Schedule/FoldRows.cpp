@@ -29,14 +29,16 @@ static int64_t getWidestPiece(const HostScatter &scatter) {
   return hasVectors ? getVectorLanes(scatter.total) : 1;
 }
 
-/// Computes, ahead of the row's pieces, all of `value` that they share.
-static void computeShared(Vectorizer &row, const Variation &columns,
-                          Value value) {
-  if (!columns.varies(value))
-    row.get(value);
-  else if (Operation *op = value.getDefiningOp())
-    for (Value operand : op->getOperands())
-      computeShared(row, columns, operand);
+/// The values that `value` is computed from, which are the same along a row.
+static Values findShared(Value value, const Variation &columns) {
+  SetVector<Value> reached;
+  reached.insert(value);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (Operation *op = reached[next].getDefiningOp();
+        op && columns.varies(reached[next]))
+      reached.insert_range(op->getOperands());
+  return llvm::filter_to_vector<6>(
+      reached, [&](Value each) { return !columns.varies(each); });
 }
 
 /// Whether `load` reads each row once, and not one that other data names.
@@ -120,7 +122,8 @@ Vectorizer RowFolder::getValues(Expr position) {
 
 RowFolder::Row RowFolder::getRow(Expr position) {
   Vectorizer values = getValues(position);
-  computeShared(values, *scatter.columns, site.getValue());
+  for (Value shared : findShared(site.getValue(), *scatter.columns))
+    values.get(shared);
   return {values, table.base + updates.getKey(position)};
 }
 

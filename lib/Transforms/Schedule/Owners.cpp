@@ -72,7 +72,8 @@ Owners::Owners(const HostScatter &scatter, Expr threads)
       rowLength(alignToLine(buckets * 8) / 8) {}
 
 Expr Owners::chooseShift() const {
-  Expr wanted = (threads * 4).max(mostBuckets).min(scatter.points / 16 + 1);
+  // With 16 to a thread, all windows together are smaller than the destination.
+  Expr wanted = (scatter.points / 16).min(mostBuckets).max(threads * 16);
   Expr perBucket = (numbering.span / wanted).to(b.getI64Type());
   Expr bits = b.index(64) -
               b.emit<math::CountLeadingZerosOp>(perBucket).to(b.getIndexType());
@@ -170,7 +171,9 @@ void Owners::listAndApply(Expr count) {
       scatter.isNarrow() ? totalsBytes + alignToLine(bucketSize) : b.index(0);
   Expr payloadsAt = alignToLine(count * 4);
   Expr windowsAt = payloadsAt + alignToLine(count * getByteSize(payload));
-  Expr owners = threads.min(buckets);
+  Expr owners = threads.min(count)
+                    .min(numbering.span.ceilDiv(getRowSize().max(1)))
+                    .max(1);
   Value scratch = acquireScratch(windowsAt + owners * windowBytes);
   Value keys = viewScratch(scratch, b.index(0), count, b.getI32Type());
   Value payloads = viewScratch(scratch, payloadsAt, count, payload);

@@ -51,8 +51,7 @@ static Expr widen(Expr value, Type scalar) {
       .to(scalar);
 }
 
-LogicalResult atomicx::normalizeRegion(ScatterOp op) {
-  // This takes out views and globals that are the same for every point.
+void atomicx::hoistInvariants(ScatterOp op) {
   Region *region = &op.getRegion();
   region->walk<WalkOrder::PreOrder>([&](Operation *inner) {
     if (inner->getNumRegions() > 0 ||
@@ -65,7 +64,11 @@ LogicalResult atomicx::normalizeRegion(ScatterOp op) {
     inner->moveBefore(op);
     return WalkResult::skip();
   });
+}
 
+LogicalResult atomicx::normalizeRegion(ScatterOp op) {
+  hoistInvariants(op);
+  Region *region = &op.getRegion();
   WalkResult walked = region->walk([](Operation *inner) -> WalkResult {
     StringRef obstacle = findObstacle(inner);
     if (obstacle.empty())
@@ -217,15 +220,33 @@ struct PointTests {
     op.erase();
   }
 
-  // The stand-in for a value that failed must not keep a loop from ending.
+  // A loop ends once the point has failed, as its bounds may be just as bad.
   void test(scf::ConditionOp op) {
     op.getConditionMutable().set(isValid.get() & op.getCondition());
   }
 
   void test(scf::ForOp op) {
-    if (!matchPattern(op.getStep(), m_Constant()))
-      op.setUpperBound(
-          isValid.get().select(op.getUpperBound(), op.getLowerBound()));
+    Values start = {op.getLowerBound()};
+    llvm::append_range(start, op.getInitArgs());
+    auto less = op.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                    : arith::CmpIPredicate::slt;
+    Values results = b.whileDo(
+        start,
+        [&](ValueRange now) {
+          return isValid.get() &
+                 b.emit<arith::CmpIOp>(less, now[0], op.getUpperBound());
+        },
+        [&](ValueRange now) {
+          Operation *yield = op.getBody()->getTerminator();
+          IRRewriter(b).inlineBlockBefore(op.getBody(), b.getBlock(),
+                                          b.getInsertionPoint(), now);
+          Values next = {b(now[0]) + op.getStep()};
+          llvm::append_range(next, yield->getOperands());
+          yield->erase();
+          return next;
+        });
+    op.replaceAllUsesWith(ValueRange(results).drop_front());
+    op.erase();
   }
 
   void testDivision(Operation *op) {

@@ -13,6 +13,9 @@
 
 namespace mlir::atomicx {
 
+/// Moves out of the region what is the same for every point, such as views.
+void hoistInvariants(ScatterOp op);
+
 /// Refuses a region whose accesses cannot all be tested. Otherwise leaves each
 /// contribution in the type of the total, and `sub` as an `add`.
 LogicalResult normalizeRegion(ScatterOp op);

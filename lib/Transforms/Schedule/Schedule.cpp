@@ -7,8 +7,8 @@
 #include "../PassDetail.h"
 #include "Region.h"
 #include "Schedules.h"
+#include "atomicx/Dialect/Search.h"
 
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Transforms/Inliner.h"
 #include "mlir/Transforms/InliningUtils.h"
 
@@ -42,20 +42,22 @@ std::optional<HostSchedule> atomicx::symbolizeHostSchedule(StringRef name) {
 /// Inlines the calls in the region. One that stays is refused later, as is one
 /// that recurses.
 static void inlineCalls(ScatterOp op) {
-  constexpr int deepest = 16;
+  constexpr int mostCalls = 1000;
   InlinerInterface inliner(op.getContext());
   InlinerConfig config;
-  for (int depth = 0; depth < deepest; ++depth) {
-    SmallVector<func::CallOp> calls;
-    op.walk([&](func::CallOp call) { calls.push_back(call); });
-    for (func::CallOp call : calls) {
-      auto callee = cast<func::FuncOp>(call.resolveCallable());
-      if (callee.getBody().hasOneBlock() && !callee->isAncestor(op) &&
-          succeeded(inlineCall(inliner, config.getCloneCallback(), call, callee,
-                               &callee.getBody())))
-        call.erase();
-    }
-  }
+  auto inlineOne = [&](Operation *inner) {
+    auto call = dyn_cast<func::CallOp>(inner);
+    auto callee =
+        cast_or_null<func::FuncOp>(call ? call.resolveCallable() : nullptr);
+    if (!callee || !callee.getBody().hasOneBlock() || callee->isAncestor(op) ||
+        failed(inlineCall(inliner, config.getCloneCallback(), call, callee,
+                          &callee.getBody())))
+      return false;
+    call.erase();
+    return true;
+  };
+  for (int count = 0; count < mostCalls && containsOp(op, inlineOne); ++count)
+    ;
 }
 
 namespace {

@@ -11,6 +11,7 @@
 #include "../Kinds.h"
 #include "../PassDetail.h"
 #include "Host.h"
+#include "atomicx/Target/Target.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
@@ -110,7 +111,9 @@ static Expr countSet(Expr mask) {
 /// at each lane on a machine that has no instruction for it.
 static Expr compress(Expr lanes, Value mask) {
   Emitter &b = lanes.getEmitter();
-  Expr stored = toStorage(lanes);
+  // LLVM 22 crashes on bytes here.
+  bool isNarrow = getByteSize(getScalarType(lanes.getType())) < wordSize;
+  Expr stored = isNarrow ? lanes.to(b.getI32Type()) : toStorage(lanes);
   Value unused = LLVM::PoisonOp::create(b, stored.getType());
   auto call = LLVM::CallIntrinsicOp::create(
       b, stored.getType(), b.getStringAttr("llvm.experimental.vector.compress"),
