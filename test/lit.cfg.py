@@ -30,6 +30,8 @@ config.environment |= {"PATH": path, "PYTHONPATH": os.pathsep.join(map(str, pack
 config.environment["ATOMICX_FULL_TESTS"] = os.environ.get("ATOMICX_FULL_TESTS", "")
 # NumPy would start a spinning thread for each core, which no test uses.
 config.environment["OPENBLAS_NUM_THREADS"] = "1"
+# A scatter's idle threads would spin too, beside the other tests.
+config.environment["OMP_WAIT_POLICY"] = "passive"
 config.substitutions += [
     ("%{harness}", f"%python -m harness --program={config.conformance_runner}"),
     ("%python", shlex.quote(config.python)),

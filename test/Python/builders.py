@@ -79,6 +79,26 @@ with function(*TYPES) as (module, m, i, v, on, pointer, wide):
     )
     assert "llvm.cmpxchg" in str(module)
 
+with function("memref<?xf32>", "tensor<f32>", "index", "f32") as (module, m, t, n, v):
+    # CHECK: atomicx.scatter add (%[[I:.*]], %[[J:.*]]) in (%arg2, %arg2) into %arg0 {drop}
+    # CHECK-NEXT: atomicx.contribute %arg3 at [%[[J]]] : f32
+    op = ax.scatter("add", [n, n], m, lambda _, j: ax.contribute(v, [j]), drop=True)
+    # CHECK: = atomicx.scatter maximum () in () into %arg1 : tensor<f32>
+    # CHECK-NEXT: atomicx.contribute %arg3 at [] : f32
+    # CHECK-NEXT: }
+    # CHECK-NEXT: return
+    result = ax.scatter(ax.Kind.Maximum, [], t, lambda: ax.contribute(v))
+    assert isinstance(op, ax.ScatterOp) and result.type == t.type
+    func.ReturnOp([])
+    print(module)
+    assert atomicx.compile(module, "sm_90").functions == ["f"]
+
+with function(*TYPES) as (_, m, i, v, *_):
+    with raises(ir.MLIRError, r"builders.py\":\d+.*has no kind 'xor' on 'f32'"):
+        ax.scatter("xor", [i], m, lambda at: ax.contribute(v, [at]))
+    with raises(ir.MLIRError, "needs 1 indices"):
+        ax.scatter("add", [i], m, lambda _: ax.contribute(v))
+
 with function("memref<vector<8xf32>>") as (module, m):
     ax.load(m, scope="device", order="relaxed")
     func.ReturnOp([])

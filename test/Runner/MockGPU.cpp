@@ -6,12 +6,17 @@
 
 // It checks how a launcher calls CUDA's driver or HIP's runtime, and runs
 // examples/scatter-add.mlir by reading the parameters as the real kernel does.
+// A scatter's kernels are only logged, but can be told to leave an error.
 // MOCK_GPU_FAIL names a call that should fail.
+
+#include "atomicx/Transforms/ScatterError.h"
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +25,17 @@
 static constexpr int invalidValue = 1;
 static std::map<uint64_t, std::vector<char>> allocations;
 static void *currentContext = nullptr;
+static std::set<std::string> kernels;
+static std::vector<char> sharedMemory;
+/// The calls that wait or use a stream, one on each line.
+static std::string calls;
+static std::optional<AtomicxScatterError> nextError;
+/// What kernels that are still running will write.
+static std::map<AtomicxScatterError *, AtomicxScatterError> pendingErrors;
+
+static void note(const std::string &call, void *stream) {
+  calls += call + " " + std::to_string(uintptr_t(stream)) + "\n";
+}
 
 static int status(std::string_view call, bool isValid) {
   const char *failing = std::getenv("MOCK_GPU_FAIL");
@@ -28,6 +44,12 @@ static int status(std::string_view call, bool isValid) {
 
 static bool holds(uint64_t address, size_t size) {
   return allocations.count(address) && size <= allocations[address].size();
+}
+
+static uint64_t allocate(size_t size) {
+  static uint64_t next = 0;
+  allocations[++next << 40].resize(size);
+  return next << 40;
 }
 
 template <typename T>
@@ -40,11 +62,37 @@ static T *getMemRef(void **parameters, size_t index) {
   return isValid ? reinterpret_cast<T *>(allocations[word(1)].data()) : nullptr;
 }
 
+/// A kernel that contributes has one parameter that points to shared memory.
+static AtomicxScatterError *findErrorRecord(void **parameters) {
+  for (;; ++parameters) {
+    uintptr_t offset =
+        *static_cast<uintptr_t *>(*parameters) - uintptr_t(sharedMemory.data());
+    if (offset < sharedMemory.size())
+      return reinterpret_cast<AtomicxScatterError *>(&sharedMemory[offset]);
+  }
+}
+
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 void *lastStream = nullptr;
 int loads = 0;
+
+const char *mockTakeCalls() {
+  static std::string taken;
+  taken = std::exchange(calls, "");
+  return taken.c_str();
+}
+
+void mockFailNextScatter(int64_t index, int64_t size) {
+  nextError = {1, AtomicxBadContribution, 0, 0, index, size};
+}
+
+void mockFinishKernels() {
+  for (auto [record, error] : std::exchange(pendingErrors, {}))
+    if (!record->isClaimed)
+      *record = error;
+}
 
 int cuInit(unsigned flags) { return status(__func__, flags == 0); }
 
@@ -84,33 +132,61 @@ int cuModuleLoadData(void **module, const char *image) {
   *module = &allocations;
   ++loads;
   bool isImage = std::strncmp(image, "\177ELF", 4) == 0 ||
-                 std::strstr(image, ".entry scatter_add");
+                 std::strstr(image, ".entry scatter_");
   return status(__func__, currentContext && isImage);
 }
 
 int cuModuleGetFunction(void **function, void *module, const char *name) {
-  *function = module;
-  return status(__func__, std::string_view(name) == "scatter_add");
+  *function = const_cast<std::string *>(&*kernels.insert(name).first);
+  return status(__func__,
+                module && std::string_view(name).rfind("scatter_", 0) == 0);
 }
 
 int cuMemAlloc_v2(uint64_t *address, size_t size) {
-  static uint64_t next = 0;
-  *address = ++next << 40;
-  allocations[*address].resize(size);
+  calls += "allocate\n";
+  *address = allocate(size);
   return status(__func__, size > 0 && size % 4 == 0);
 }
 
 int cuMemFree_v2(uint64_t address) {
+  calls += "free\n";
   return status(__func__, allocations.erase(address));
 }
 
+int cuMemAllocAsync(uint64_t *address, size_t size, void *stream) {
+  note("allocate " + std::to_string(size), stream);
+  *address = allocate(size);
+  return status(__func__, currentContext && size > 0);
+}
+
+int cuMemFreeAsync(uint64_t address, void *stream) {
+  note("free", stream);
+  return status(__func__, allocations.erase(address));
+}
+
+int cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t size,
+                         void *stream) {
+  note("copy " + std::to_string(size), stream);
+  return status(__func__, holds(to, size) && holds(from, size));
+}
+
+int cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
+  constexpr unsigned mapped = 2;
+  bool isFirst = sharedMemory.empty();
+  sharedMemory.resize(size, -1);
+  *memory = sharedMemory.data();
+  return status(__func__, isFirst && (flags & mapped));
+}
+
 int cuMemcpyHtoD_v2(uint64_t device, const void *host, size_t size) {
+  calls += "upload\n";
   if (holds(device, size))
     std::memcpy(allocations[device].data(), host, size);
   return status(__func__, holds(device, size));
 }
 
 int cuMemcpyDtoH_v2(void *host, uint64_t device, size_t size) {
+  calls += "download\n";
   if (holds(device, size))
     std::memcpy(host, allocations[device].data(), size);
   return status(__func__, holds(device, size));
@@ -120,12 +196,22 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **extra) {
+  if (!function || gridX == 0 || blockX == 0 ||
+      gridY * gridZ * blockY * blockZ != 1 || sharedBytes || extra ||
+      !currentContext)
+    return invalidValue;
+  const std::string &name = *static_cast<std::string *>(function);
+  note(name, stream);
+  if (name == "scatter_scatter" && nextError)
+    pendingErrors.emplace(findErrorRecord(parameters),
+                          *std::exchange(nextError, std::nullopt));
+  if (name != "scatter_add")
+    return status(__func__, true);
+
   auto *out = getMemRef<float>(parameters, 0);
   auto *indices = getMemRef<int32_t>(parameters, 1);
   auto *values = getMemRef<float>(parameters, 2);
-  if (!function || !out || !indices || !values || gridX == 0 || blockX == 0 ||
-      gridY * gridZ * blockY * blockZ != 1 || sharedBytes || extra ||
-      !currentContext)
+  if (!out || !indices || !values)
     return invalidValue;
   lastStream = stream;
   uint64_t count = *static_cast<uint64_t *>(parameters[8]);
@@ -134,7 +220,11 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
   return status(__func__, true);
 }
 
-int cuCtxSynchronize() { return status(__func__, true); }
+int cuCtxSynchronize() {
+  calls += "synchronize\n";
+  mockFinishKernels();
+  return status(__func__, true);
+}
 
 // HIP has these with the same parameters.
 #define ALIAS(hip, cuda) [[gnu::alias(#cuda)]] decltype(cuda) hip
@@ -148,6 +238,16 @@ ALIAS(hipMemcpyHtoD, cuMemcpyHtoD_v2);
 ALIAS(hipMemcpyDtoH, cuMemcpyDtoH_v2);
 ALIAS(hipModuleLaunchKernel, cuLaunchKernel);
 ALIAS(hipDeviceSynchronize, cuCtxSynchronize);
+ALIAS(hipMallocAsync, cuMemAllocAsync);
+ALIAS(hipFreeAsync, cuMemFreeAsync);
+ALIAS(hipMemcpyDtoDAsync, cuMemcpyDtoDAsync_v2);
+ALIAS(hipHostMalloc, cuMemHostAlloc);
+
+int hipDeviceComputeCapability(int *major, int *minor, int) {
+  *major = 9;
+  *minor = 4;
+  return 0;
+}
 
 int hipGetDevice(int *device) { return cuDeviceGet(device, 0); }
 int hipSetDevice(int) { return cuCtxPushCurrent_v2(&allocations); }

@@ -1,12 +1,13 @@
 """Arrays in the memory of Runner/MockGPU.cpp, which speak DLPack."""
 
 import ctypes
-from ctypes import c_char_p, c_int, c_size_t, c_uint64, c_void_p, py_object
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p, py_object
 
 import numpy as np
 
 CUDA, ROCM = 2, 10
 _driver = ctypes.CDLL("libcuda.so.1")
+_driver.mockTakeCalls.restype = c_char_p
 _get_pointer = ctypes.pythonapi.PyCapsule_GetPointer
 _get_pointer.argtypes, _get_pointer.restype = [py_object, c_char_p], c_void_p
 
@@ -21,6 +22,20 @@ def last_stream():
 
 def count_loads():
     return c_int.in_dll(_driver, "loads").value
+
+
+def take_calls():
+    """The driver's calls since the last time. Those on a stream end with its number."""
+    return _driver.mockTakeCalls().decode().splitlines()
+
+
+def fail_next_scatter(index, size):
+    """Its kernel reports that index once it has finished."""
+    _driver.mockFailNextScatter(c_int64(index), c_int64(size))
+
+
+def finish_kernels():
+    _driver.mockFinishKernels()
 
 
 class DeviceArray:
