@@ -78,6 +78,12 @@ static llvm::Expected<Program &> getProgram(const ScatterForm &form,
   return *(programs[key] = std::move(made))->program;
 }
 
+/// If not, the target lacks a type or a kind, and a failed call did nothing.
+static bool compiles(Program &program) {
+  return !errorToBool(program.withCode(
+      [](const CompiledModule &) { return llvm::Error::success(); }));
+}
+
 static llvm::Error run(const AtomicxScatter &given) {
   ArrayScatter scatter;
   if (llvm::Error error = convert(given, scatter))
@@ -112,7 +118,10 @@ static llvm::Error run(const AtomicxScatter &given) {
     return error;
   return handleErrors(
       std::move(error), [&](std::unique_ptr<llvm::StringError> cause) {
-        if (cause->convertToErrorCode() != std::errc::operation_canceled)
+        std::error_code code = cause->convertToErrorCode();
+        if (code == llvm::inconvertibleErrorCode() && !compiles(*program))
+          return refuse(llvm::Error(std::move(cause)));
+        if (code != std::errc::operation_canceled)
           return llvm::Error(std::move(cause));
         return llvm::createStringError(std::errc::value_too_large,
                                        "a value does not fit in %s",

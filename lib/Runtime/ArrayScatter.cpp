@@ -127,8 +127,11 @@ public:
 
   llvm::Error broadcast();
   void simplify();
-  bool isEmpty() const {
-    return llvm::any_of(axes, [](const Axis &axis) { return axis.size == 0; });
+  uint64_t countUpdates() const {
+    uint64_t updates = 1;
+    for (const Axis &axis : axes)
+      updates = llvm::SaturatingMultiply<uint64_t>(updates, axis.size);
+    return updates;
   }
   llvm::Error describe(ScatterForm &form,
                        SmallVectorImpl<Argument> &arguments) const;
@@ -255,11 +258,6 @@ llvm::Error UpdateSpace::describe(ScatterForm &form,
                                   SmallVectorImpl<Argument> &arguments) const {
   if (axes.size() > 64 || scatter.indices.size() > 64)
     return makeError("a scatter may have up to 64 axes");
-  uint64_t updates = 1;
-  for (const Axis &axis : axes)
-    updates = llvm::SaturatingMultiply<uint64_t>(updates, axis.size);
-  if (updates > INT64_MAX)
-    return makeError("a scatter may have up to 2^63 - 1 updates");
   auto count = [&](Group group) {
     return llvm::count_if(
         axes, [&](const Axis &axis) { return axis.group == group; });
@@ -340,7 +338,10 @@ atomicx::describe(const ArrayScatter &scatter,
   UpdateSpace space(scatter, axis);
   if (llvm::Error error = space.broadcast())
     return error;
-  if (space.isEmpty()) {
+  uint64_t updates = space.countUpdates();
+  if (updates > INT64_MAX)
+    return makeError("a scatter may have up to 2^63 - 1 updates");
+  if (updates == 0) {
     if (llvm::Error error = form.verify(scatter.kind))
       return error;
     return form;

@@ -11,6 +11,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum {
   AtomicxNoError,
   /// A contribution was outside the destination.
@@ -34,5 +38,9 @@ typedef struct {
   /// The size of the axis that `index` is outside of.
   int64_t size;
 } AtomicxScatterError;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif // ATOMICX_TRANSFORMS_SCATTERERROR_H

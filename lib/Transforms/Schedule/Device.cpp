@@ -166,6 +166,10 @@ void DeviceScatter::accumulateThroughScratch(Type total) {
 
 std::string atomicx::scheduleForDevice(ScatterOp op, const Target &target) {
   DeviceScatter scatter = {op, target};
+  // Upstream's line information crashes on a module or a global that has the
+  // location of a call.
+  while (auto call = dyn_cast<CallSiteLoc>(scatter.b.getLoc()))
+    scatter.b.setLoc(call.getCallee());
   Type element = op.getDestType().getElementType();
   Type total = getTotalType(element);
   std::string text = llvm::formatv(

@@ -10,7 +10,7 @@
 // - a range of the first axis, if that is a batch axis, which the space and the
 //   destination share. A thread then runs only its own points;
 // - some columns, if rows are wide;
-// - or else the rows that a hash gives it.
+// - or else the rows that hash to some cells.
 //
 // In the last two cases every thread runs the region for all points, so their
 // number is limited by the width of a row.
@@ -23,6 +23,9 @@ using namespace mlir::atomicx;
 
 /// The narrowest slice of a row that streams well from memory.
 static constexpr int64_t sliceBytes = 1024;
+
+/// log2 of the cells that rows are hashed to.
+static constexpr int cellBits = 8;
 
 static bool hasBatchAxis(const HostScatter &scatter) {
   ScatterOp op = scatter.op;
@@ -52,6 +55,57 @@ Expr atomicx::countSlices(const HostScatter &scatter, Expr threads) {
   return splitsBatches(scatter, threads).select(threads, scanners.min(threads));
 }
 
+/// Hashes blocks of 1,024 elements, so that cells share few cache lines.
+static Expr findCell(Expr key) {
+  Expr block = (key >> 10).to(key.getEmitter().getI32Type());
+  return block * int64_t(0x9e3779b1) >> (32 - cellBits);
+}
+
+/// The cells that `task` owns if `isShared` holds, and otherwise all of them.
+/// Every task draws the same sample of the points, so they agree on shares that
+/// have about equally many updates even if a few rows are hot.
+static Interval shareCells(const HostScatter &scatter, Expr task, Expr tasks,
+                           Value isShared) {
+  constexpr int64_t cells = 1 << cellBits;
+  constexpr int64_t stretches = 16;
+  constexpr int64_t longestStretch = 128;
+  Emitter &b = scatter.b;
+  Variable begin(b.index(0));
+  Variable end(b.index(cells));
+  b.ifThen(isShared, [&] {
+    Value counts = allocateLocal(b, cells, b.getIndexType());
+    Variable sampled(b.index(cells));
+    b.forEach(0, cells, 1, [&](Expr cell) { store(b.index(1), counts, cell); });
+    auto count = [&](const Updates &updates) {
+      b.forEach(updates.begin, updates.end, 1, [&](Expr at) {
+        Expr cell = findCell(updates.getKey(at)).to(b.getIndexType());
+        store(load(b, counts, cell) + 1, counts, cell);
+      });
+      sampled.set(sampled.get() + updates.end - updates.begin);
+    };
+    Expr spacing = scatter.points / stretches;
+    Expr length = (spacing / 32 & -vectorLanes).min(longestStretch);
+    b.forEach(0, stretches, 1, [&](Expr stretch) {
+      Expr first = stretch * spacing;
+      traverse(scatter, {first, first + length},
+               {scatter.strided, count, /*needsPayloads=*/false});
+    });
+
+    // A cell belongs to the task whose share of the sample has its middle.
+    Interval own = share(sampled.get(), task, tasks);
+    Variable sum(b.index(0));
+    end.set(0);
+    b.forEach(0, cells, 1, [&](Expr cell) {
+      Expr size = load(b, counts, cell);
+      Expr middle = sum.get() + (size >> 1);
+      sum.set(sum.get() + size);
+      begin.set(middle.lt(own.begin).select(cell + 1, begin.get()));
+      end.set(middle.lt(own.end).select(cell + 1, end.get()));
+    });
+  });
+  return {begin.get(), end.get()};
+}
+
 void atomicx::emitInPlace(const HostScatter &scatter, Expr slices,
                           Expr threads) {
   Emitter &b = scatter.b;
@@ -75,16 +129,15 @@ void atomicx::emitInPlace(const HostScatter &scatter, Expr slices,
                                 .drop_front(!scatter.pointSizes.empty())));
     Interval columns = shareIf(byColumns, scatter.width, vectorLanes);
 
-    // Blocks of 1,024 elements go to one owner, so that few cache lines are
-    // shared.
-    Expr byRows = ~byBatch & ~byColumns;
-    Expr owners = byRows.select(slices, 1).to(b.getI32Type());
-    Expr self = byRows.select(task, 0).to(b.getI32Type());
+    Interval cells =
+        shareCells(scatter, task, slices, ~byBatch & ~byColumns & slices.gt(1));
     auto isOwn = [&](Expr key) {
-      int64_t lanes = getLaneCount(key.getType());
-      Expr hash = (key >> 10).to(b.getI32Type()) * int64_t(0x9e3779b1);
-      return ((hash >> 16) * broadcast(owners, lanes) >> 16)
-          .eq(broadcast(self, lanes));
+      auto spread = [&](Expr number) {
+        return broadcast(number.to(b.getI32Type()),
+                         getLaneCount(key.getType()));
+      };
+      return (findCell(key) - spread(cells.begin))
+          .lt(spread(cells.end - cells.begin));
     };
 
     Table table = scatter.getDestTable();

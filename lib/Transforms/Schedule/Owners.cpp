@@ -73,7 +73,9 @@ Owners::Owners(const HostScatter &scatter, Expr threads)
 
 Expr Owners::chooseShift() const {
   // With 16 to a thread, all windows together are smaller than the destination.
-  Expr wanted = (scatter.points / 16).min(mostBuckets).max(threads * 16);
+  Expr wanted = (scatter.points / 16)
+                    .min(mostBuckets)
+                    .max(threads * (scatter.isNarrow() ? 16 : 4));
   Expr perBucket = (numbering.span / wanted).to(b.getI64Type());
   Expr bits = b.index(64) -
               b.emit<math::CountLeadingZerosOp>(perBucket).to(b.getIndexType());
