@@ -69,17 +69,21 @@ static Expr countCopies(const HostScatter &scatter, const Workload &work) {
   return (saved.min(work.budget) / getCopyBytes(scatter)).min(work.threads);
 }
 
-/// Whether sorting pays even where slices would do, as it reads each part of a
-/// large destination from memory only once.
+/// Whether sorting pays even where another schedule would do, as it reads each
+/// part of a large destination from memory only once.
 static Expr gainsBySorting(const HostScatter &scatter, const Workload &work) {
   Expr destBytes = scatter.dense.span * getByteSize(scatter.element);
   Expr rowBytes = scatter.width * getByteSize(scatter.element);
   Expr revisitsLines =
       (work.updates * rowBytes.max(cacheLineBytes) * 4).ge(destBytes);
-  // A list holds a scalar, but only points to a row, which is then read out of
-  // order.
-  Expr listsCheaply = scatter.columns ? rowBytes.ge(1024) : scatter.b.i1(true);
-  return destBytes.gt(lastCacheBytes) & revisitsLines & listsCheaply;
+  if (!scatter.columns)
+    return destBytes.gt(lastCacheBytes) & revisitsLines;
+  // A list only points to a row, which is then read out of order. That costs
+  // little if it is long, and nothing if it is gathered anyway.
+  constexpr int64_t longRowBytes = 512;
+  bool hasStreams = llvm::any_of(scatter.rowLoads, isStream);
+  return destBytes.gt(lastCacheBytes / 2) & revisitsLines &
+         rowBytes.ge(hasStreams ? longRowBytes : cacheLineBytes);
 }
 
 static void emitChoice(const HostScatter &scatter) {
@@ -98,8 +102,8 @@ static void emitChoice(const HostScatter &scatter) {
   // other.
   if (scatter.isNarrow())
     mostUpdates = mostUpdates.max(getCopyBytes(scatter) / entryBytes);
-  Expr triesOwners = copies.ne(threads) &
-                     (slices.ne(threads) | gainsBySorting(scatter, work)) &
+  Expr leavesThreadsIdle = copies.ne(threads) & slices.ne(threads);
+  Expr triesOwners = (leavesThreadsIdle | gainsBySorting(scatter, work)) &
                      (work.updates.le(mostUpdates) | b.i1(scatter.repeats));
 
   Variable isDone(b.i1(false));

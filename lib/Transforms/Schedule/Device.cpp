@@ -131,9 +131,10 @@ void DeviceScatter::accumulateInto(Value totals) {
           [&](Value memref, ValueRange indices) {
             return load(b, memref, indices);
           },
-          [&](Value value, ValueRange indices) {
-            AccumulateOp::create(b, op.getKind(), value, totals, indices,
-                                 Scope::Device);
+          [](ContributeOp site) { return Values{site.getValue()}; },
+          [&](ValueRange value, ValueRange indices) {
+            AccumulateOp::create(b, op.getKind(), value.front(), totals,
+                                 indices, Scope::Device);
           });
     });
     publish(error, record);

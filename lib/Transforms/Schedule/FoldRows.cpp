@@ -8,8 +8,6 @@
 #include "../PassDetail.h"
 #include "Host.h"
 
-#include "mlir/Analysis/SliceAnalysis.h"
-
 using namespace mlir;
 using namespace mlir::atomicx;
 
@@ -29,25 +27,6 @@ static int64_t getWidestPiece(const HostScatter &scatter) {
   return hasVectors ? getVectorLanes(scatter.total) : 1;
 }
 
-/// The values that `value` is computed from, which are the same along a row.
-static Values findShared(Value value, const Variation &columns) {
-  SetVector<Value> reached;
-  reached.insert(value);
-  for (size_t next = 0; next < reached.size(); ++next)
-    if (Operation *op = reached[next].getDefiningOp();
-        op && columns.varies(reached[next]))
-      reached.insert_range(op->getOperands());
-  return llvm::filter_to_vector<6>(
-      reached, [&](Value each) { return !columns.varies(each); });
-}
-
-/// Whether `load` reads each row once, and not one that other data names.
-static bool isStream(memref::LoadOp load) {
-  return llvm::all_of(load.getIndices(), [](Value index) {
-    return isa<BlockArgument>(index) || matchPattern(index, m_Constant());
-  });
-}
-
 namespace {
 /// A row is whole vectors, and then one piece of each smaller power of two.
 /// Each size of piece has a loop of its own over a few rows, so that a narrow
@@ -61,13 +40,12 @@ public:
 
 private:
   struct Row {
-    /// Has computed all that the row's pieces share.
+    /// Knows all that the row's pieces share.
     Vectorizer values;
     /// Its place in the table.
     Expr start;
   };
 
-  Vectorizer getValues(Expr position);
   Row getRow(Expr position);
   Row getRowAhead(Expr position);
   Expr getPiece(const Row &row, Expr column, int64_t lanes);
@@ -80,7 +58,6 @@ private:
   Expr isNarrowRun(Interval rows);
   void applyRun(Interval rows);
   void applyRests(Interval rows);
-  void prefetchScalars(Interval rows);
 
   const HostScatter &scatter;
   const Updates &updates;
@@ -113,18 +90,13 @@ RowFolder::RowFolder(const HostScatter &scatter, const Updates &updates,
   vectorsEnd = columns.begin + (inPieces & -widest);
 }
 
-Vectorizer RowFolder::getValues(Expr position) {
-  Values point =
-      delinearize(load(b, updates.payloads, position), scatter.pointSizes);
-  point.push_back(columns.begin);
-  return {b, *scatter.columns, point, 1, /*isTested=*/false};
-}
-
 RowFolder::Row RowFolder::getRow(Expr position) {
-  Vectorizer values = getValues(position);
-  for (Value shared : findShared(site.getValue(), *scatter.columns))
-    values.get(shared);
-  return {values, table.base + updates.getKey(position)};
+  IRMapping shared;
+  for (auto [value, buffer] :
+       llvm::zip_equal(scatter.getPayload(site), updates.payloads))
+    shared.map(value, Value(load(b, buffer, position)));
+  return {Vectorizer(b, *scatter.columns, columns.begin, std::move(shared)),
+          table.base + updates.getKey(position)};
 }
 
 RowFolder::Row RowFolder::getRowAhead(Expr position) {
@@ -202,15 +174,20 @@ void RowFolder::prefetchNarrow(Interval rows) {
     return;
   // Several rows share a line, and the rows ahead are too near.
   Row first = getRow(rows.begin);
-  Expr points = load(b, updates.payloads, rows.end - 1) -
-                load(b, updates.payloads, rows.begin) + 1;
-  Expr elements = points.min(4 * blockRows) * scatter.width.min(widestRun);
+  Row last = getRow(rows.end - 1);
   scatter.withInputLocality([&](Locality locality) {
     for (memref::LoadOp load : scatter.rowLoads) {
       int64_t size = getByteSize(load.getType());
-      b.forEach(0, elements, cacheLineBytes / size, [&](Expr at) {
-        first.values.prefetchStep(load, at + bytesInFlight / size, locality);
-      });
+      Expr elements =
+          last.values.locate(load) - first.values.locate(load) + scatter.width;
+      // If the rows lie far apart, the lines between them are of no use.
+      Expr isClose =
+          elements.le(scatter.width.min(widestRun) * (4 * blockRows));
+      b.forEach(0, isClose.select(elements, 0), cacheLineBytes / size,
+                [&](Expr at) {
+                  first.values.prefetchStep(load, at + bytesInFlight / size,
+                                            locality);
+                });
     }
   });
 }
@@ -261,35 +238,10 @@ void RowFolder::applyRun(Interval rows) {
   forEachRestPiece(applyTotal);
 }
 
-/// Sorted rows are out of order, and so are their weights and gather indices.
-/// The rows ahead cannot even be prefetched without the latter.
-void RowFolder::prefetchScalars(Interval rows) {
-  SmallVector<memref::LoadOp> loads;
-  BackwardSliceOptions options;
-  options.omitBlockArguments = true;
-  SetVector<Operation *> slice;
-  std::ignore = getBackwardSlice(site.getValue(), &slice, options);
-  slice.insert(site.getValue().getDefiningOp());
-  scatter.op->getRegion(0).walk([&](memref::LoadOp load) {
-    if (slice.contains(load) && isStream(load) &&
-        !scatter.columns->varies(load.getResult()))
-      loads.push_back(load);
-  });
-  if (updates.areInOrder || loads.empty())
-    return;
-  b.forEach(rows.begin, rows.end, 1, [&](Expr position) {
-    Vectorizer values =
-        getValues((position + 2 * lookahead).min(updates.available - 1));
-    for (memref::LoadOp load : loads)
-      values.prefetchStep(load, 0, Locality::Reused);
-  });
-}
-
 void RowFolder::run() {
   b.forEach(updates.begin, updates.end, blockRows, [&](Expr first) {
     Interval rows = {first, (first + blockRows).min(updates.end)};
     Expr isRun = updates.areInOrder ? isNarrowRun(rows) : b.i1(false);
-    prefetchScalars(rows);
     b.ifThenElse(
         vectorsEnd.ne(columns.begin) & ~isRun, [&] { applyVectors(rows); },
         [&] { prefetchNarrow(rows); });

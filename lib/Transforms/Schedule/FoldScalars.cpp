@@ -36,9 +36,10 @@ void atomicx::foldScalars(const HostScatter &scatter, const Updates &updates,
                           const Table &table, Value isFar) {
   Emitter &b = scatter.b;
   Kind kind = scatter.kind;
+  Value values = updates.payloads.front();
   auto locate = [&](Expr at) { return table.base + updates.getKey(at); };
   auto applyOne = [&](Expr at) {
-    table.update(scatter.kind, locate(at), load(b, updates.payloads, at));
+    table.update(scatter.kind, locate(at), load(b, values, at));
   };
   auto applyUnrolled = [&](Expr first) {
     for (int64_t lane : llvm::seq(vectorLanes)) {
@@ -47,7 +48,7 @@ void atomicx::foldScalars(const HostScatter &scatter, const Updates &updates,
         continue;
       }
       Expr position = locate(first + lane);
-      Expr value = load(b, updates.payloads, first + lane);
+      Expr value = load(b, values, first + lane);
       store(applyByComparison(kind, load(b, table.elements, position), value),
             table.elements, position);
     }
@@ -63,7 +64,7 @@ void atomicx::foldScalars(const HostScatter &scatter, const Updates &updates,
     if (!isFloatMinMax(kind))
       return applyUnrolled(first);
     b.ifThenElse(
-        needsFullOrder(kind, loadLanes(updates.payloads, first, vectorLanes)),
+        needsFullOrder(kind, loadLanes(values, first, vectorLanes)),
         [&] { b.forEach(first, first + vectorLanes, 1, applyOne); },
         [&] { applyUnrolled(first); });
   });

@@ -51,6 +51,21 @@ static bool isInLoop(ContributeOp site, ScatterOp op) {
   return around != op;
 }
 
+/// The values in the region that `value` is computed from, and that are the
+/// same along a row.
+static Values findShared(Value value, const Variation &columns) {
+  SetVector<Value> reached;
+  reached.insert(value);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (Operation *op = reached[next].getDefiningOp();
+        op && columns.varies(reached[next]))
+      reached.insert_range(op->getOperands());
+  return llvm::filter_to_vector<6>(reached, [&](Value each) {
+    return !columns.varies(each) &&
+           columns.scatter->getRegion(0).isAncestor(each.getParentRegion());
+  });
+}
+
 static void findRows(HostScatter &scatter) {
   ScatterOp op = scatter.op;
   if (op.getPoint().empty() || scatter.sites.size() != 1 || scatter.repeats)
@@ -66,12 +81,17 @@ static void findRows(HostScatter &scatter) {
     if (auto load = dyn_cast<memref::LoadOp>(inner))
       loads.push_back(load);
   });
+  Values payload = findShared(site.getValue(), columns);
+  isRow &= llvm::all_of(ValueRange(payload).getTypes(), [](Type type) {
+    return isValueType(type) && !isa<VectorType, LLVM::LLVMPointerType>(type);
+  });
   // A space that is one row has nothing to share out but its columns.
   if (!isRow || op.getPoint().size() == 1)
     return;
 
   scatter.columns = columns;
   scatter.rowLoads = loads;
+  scatter.rowPayload = payload;
   scatter.width = scatter.b(scatter.pointSizes.pop_back_val());
   // Columns beyond the destination are dropped once, for all rows.
   if (op.getDrop()) {
@@ -105,10 +125,18 @@ HostScatter::HostScatter(Emitter &b, ScatterOp op)
     return;
   lanes.emplace(op, pointSizes.size() - 1);
   obstacle = lanes->findObstacle();
-  if (!obstacle && isa<ComplexType>(getPayloadType()) && !sites.empty())
+  if (!obstacle &&
+      llvm::any_of(getPayloadTypes(), llvm::IsaPred<ComplexType>) &&
+      !sites.empty())
     obstacle = sites.front();
   if (obstacle)
     lanes.reset();
+}
+
+SmallVector<Type> HostScatter::getPayloadTypes() const {
+  if (!columns)
+    return {total};
+  return llvm::to_vector(ValueRange(rowPayload).getTypes());
 }
 
 void HostScatter::parallel(Value tasks, function_ref<void(Expr)> body) const {
@@ -150,6 +178,12 @@ void Table::update(Kind kind, Expr position, Expr value) const {
 Expr Updates::getKey(Value position) const {
   Emitter &b = begin.getEmitter();
   return load(b, keys, position).to(b.getIndexType());
+}
+
+bool atomicx::isStream(memref::LoadOp load) {
+  return llvm::all_of(load.getIndices(), [](Value index) {
+    return isa<BlockArgument>(index) || matchPattern(index, m_Constant());
+  });
 }
 
 Interval atomicx::share(Expr size, Expr task, Value tasks, Expr::Operand unit) {

@@ -56,10 +56,10 @@ struct Table {
   Expr columnStride;
 };
 
-/// Updates in two memrefs. A payload is the value or, for a row, the number of
-/// its point.
+/// Updates, in a memref for their keys and one for each part of their payloads.
 struct Updates {
-  Value keys, payloads;
+  Value keys;
+  Values payloads;
   Expr begin, end;
   /// Those from `end` to here are valid too, and may be prefetched.
   Expr available;
@@ -79,7 +79,12 @@ struct HostScatter {
 
   /// Whether totals are wider than the destination's elements.
   bool isNarrow() const { return total != element; }
-  Type getPayloadType() const { return columns ? b.getIndexType() : total; }
+  /// The values of the region that an update takes along: the contribution or,
+  /// for a row, all that its elements share, such as its number and weight.
+  Values getPayload(ContributeOp site) const {
+    return columns ? rowPayload : Values{site.getValue()};
+  }
+  SmallVector<Type> getPayloadTypes() const;
 
   /// Runs `body` for each task, on the pool's threads.
   void parallel(Value tasks, function_ref<void(Expr)> body) const;
@@ -111,6 +116,7 @@ struct HostScatter {
   std::optional<Variation> columns;
   /// The loads that run along the row.
   SmallVector<memref::LoadOp> rowLoads;
+  Values rowPayload;
   /// The points' last axis, unless the region must run one point at a time.
   std::optional<Variation> lanes;
   /// The op that forces that, if one does.
@@ -125,6 +131,9 @@ struct HostScatter {
   /// An i1 that all tasks share.
   Value hasFailed;
 };
+
+/// Whether `load` reads each row once, and not one that other data names.
+bool isStream(memref::LoadOp load);
 
 /// The part of [0, `size`) that is `task`'s, in multiples of `unit`.
 Interval share(Expr size, Expr task, Value tasks, Expr::Operand unit = 1);

@@ -26,7 +26,10 @@ static constexpr int64_t windowBits = 16;
 static constexpr int64_t mostBuckets = 128;
 
 int64_t atomicx::getListEntryBytes(const HostScatter &scatter) {
-  return sizeof(int32_t) + getByteSize(scatter.getPayloadType());
+  int64_t bytes = sizeof(int32_t);
+  for (Type type : scatter.getPayloadTypes())
+    bytes += getByteSize(type);
+  return bytes;
 }
 
 static Expr alignToLine(Expr bytes) {
@@ -146,7 +149,6 @@ void Owners::applyThroughWindow(const Updates &bucket, Expr firstKey,
   forEachRow(true, [&](Interval row) {
     fillWithIdentity(scatter, totals, row);
     // This is the right place if the destination is dense.
-
     b.forEach(row.begin, row.end, cacheLineBytes / getByteSize(scatter.element),
               [&](Expr at) {
                 prefetch(scatter.dest.elements,
@@ -164,29 +166,37 @@ void Owners::applyThroughWindow(const Updates &bucket, Expr firstKey,
 }
 
 void Owners::listAndApply(Expr count) {
-  Type payload = scatter.getPayloadType();
   Expr bucketSize = b.index(1) << shift;
   // A row that starts in a bucket may end after it.
   Expr windowSize = bucketSize + getRowSize();
   Expr totalsBytes = alignToLine(windowSize * getByteSize(scatter.total));
   Expr windowBytes =
       scatter.isNarrow() ? totalsBytes + alignToLine(bucketSize) : b.index(0);
-  Expr payloadsAt = alignToLine(count * 4);
-  Expr windowsAt = payloadsAt + alignToLine(count * getByteSize(payload));
+  SmallVector<Type> fields = {b.getI32Type()};
+  fields.append(scatter.getPayloadTypes());
+  Values fieldsAt;
+  Expr windowsAt = b.index(0);
+  for (Type type : fields) {
+    fieldsAt.push_back(windowsAt);
+    windowsAt = windowsAt + alignToLine(count * getByteSize(type));
+  }
   Expr owners = threads.min(count)
                     .min(numbering.span.ceilDiv(getRowSize().max(1)))
                     .max(1);
   Value scratch = acquireScratch(windowsAt + owners * windowBytes);
-  Value keys = viewScratch(scratch, b.index(0), count, b.getI32Type());
-  Value payloads = viewScratch(scratch, payloadsAt, count, payload);
+  Values list;
+  for (auto [type, at] : llvm::zip_equal(fields, fieldsAt))
+    list.push_back(viewScratch(scratch, b(at), count, type));
 
   countUpdates(true, [&](const Updates &updates, Expr at, Expr place) {
-    store((updates.getKey(at) & (bucketSize - 1)).to(b.getI32Type()), keys,
-          place);
-    store(load(b, updates.payloads, at), payloads, place);
-    // There are too many streams of stores for the hardware to follow.
-    prefetch(keys, place + cacheLineBytes / 4);
-    prefetch(payloads, place + cacheLineBytes / getByteSize(payload));
+    Values entry = {(updates.getKey(at) & (bucketSize - 1)).to(b.getI32Type())};
+    for (Value buffer : updates.payloads)
+      entry.push_back(load(b, buffer, at));
+    for (auto [value, field] : llvm::zip_equal(entry, list)) {
+      store(b(value), field, place);
+      // There are too many streams of stores for the hardware to follow.
+      prefetch(field, place + cacheLineBytes / getByteSize(value.getType()));
+    }
   });
 
   scatter.parallel(owners, [&](Expr task) {
@@ -199,7 +209,8 @@ void Owners::listAndApply(Expr count) {
       listed.set(end);
       Expr middle = (begin + end) >> 1;
       b.ifThen(middle.ge(own.begin) & middle.lt(own.end) & begin.ne(end), [&] {
-        Updates bucket = {keys, payloads, begin, end, count};
+        Updates bucket = {list.front(), Values(llvm::drop_begin(list)), begin,
+                          end, count};
         Expr firstKey = number << shift;
         if (scatter.isNarrow()) {
           Expr at = windowsAt + task * windowBytes;

@@ -205,12 +205,13 @@ struct PointTests {
 
   void test(ContributeOp op) {
     Values sizes = getSizes(b, scatter.getDest());
-    Expr inside = isInside(op.getIndices(), sizes);
-    b.ifThen(inside & isValid.get(),
-             [&] { contribute(op.getValue(), op.getIndices()); });
+    ValueRange indices = op.getIndices().take_front(sizes.size());
+    ValueRange payload = op.getIndices().drop_front(sizes.size());
+    Expr inside = isInside(indices, sizes);
+    b.ifThen(inside & isValid.get(), [&] { contribute(payload, indices); });
     if (!scatter.getDrop())
       b.ifThen(~inside, [&] {
-        recordBadIndex(AtomicxBadContribution, op, op.getIndices(), sizes);
+        recordBadIndex(AtomicxBadContribution, op, indices, sizes);
       });
     op.erase();
   }
@@ -260,7 +261,7 @@ struct PointTests {
   ScatterOp scatter;
   const FirstError &error;
   function_ref<Value(Value, ValueRange)> load;
-  function_ref<void(Value, ValueRange)> contribute;
+  function_ref<void(ValueRange, ValueRange)> contribute;
   Variable isValid{b.i1(true)};
 };
 } // namespace
@@ -268,7 +269,8 @@ struct PointTests {
 void atomicx::emitPoint(Emitter &b, ScatterOp op, ValueRange point,
                         const FirstError &error,
                         function_ref<Value(Value, ValueRange)> load,
-                        function_ref<void(Value, ValueRange)> contribute) {
+                        function_ref<Values(ContributeOp)> getPayload,
+                        function_ref<void(ValueRange, ValueRange)> contribute) {
   PointTests tests = {b, op, error, load, contribute};
   IRMapping mapping;
   mapping.map(op.getPoint(), point);
@@ -277,6 +279,13 @@ void atomicx::emitPoint(Emitter &b, ScatterOp op, ValueRange point,
     b.clone(inner, mapping)->walk([&](Operation *copy) {
       copies.push_back(copy);
     });
+
+  // As operands, the payloads follow each replacement of a load or a loop.
+  op.walk([&](ContributeOp site) {
+    auto copy = cast<ContributeOp>(mapping.lookup(site.getOperation()));
+    for (Value value : getPayload(site))
+      copy.getIndicesMutable().append(mapping.lookupOrDefault(value));
+  });
 
   OpBuilder::InsertionGuard guard(b);
   for (Operation *copy : copies) {

@@ -46,14 +46,16 @@ private:
 
 /// Emits the region of `op` for one point. Loads, divisions and assertions are
 /// tested, and after one has failed the point contributes nothing more.
-/// `contribute` gets only indices that are in bounds.
+/// `contribute` gets only indices that are in bounds, and the copies of the
+/// region's values that `getPayload` names.
 ///
 ///   %v = memref.load %m[%k]     %v = scf.if (%k < size) { load }
 ///                                    else { record the error; 0 }
-void emitPoint(Emitter &b, ScatterOp op, ValueRange point,
-               const FirstError &error,
-               function_ref<Value(Value memref, ValueRange indices)> load,
-               function_ref<void(Value value, ValueRange indices)> contribute);
+void emitPoint(
+    Emitter &b, ScatterOp op, ValueRange point, const FirstError &error,
+    function_ref<Value(Value memref, ValueRange indices)> load,
+    function_ref<Values(ContributeOp)> getPayload,
+    function_ref<void(ValueRange payload, ValueRange indices)> contribute);
 
 } // namespace mlir::atomicx
 

@@ -31,9 +31,10 @@ static Values addLastColumn(const HostScatter &scatter, Values point) {
   return point;
 }
 
-static void emitHostPoint(const HostScatter &scatter, ValueRange point,
-                          const FirstError &error,
-                          function_ref<void(Value, ValueRange)> contribute) {
+static void
+emitHostPoint(const HostScatter &scatter, ValueRange point,
+              const FirstError &error,
+              function_ref<void(ValueRange, ValueRange)> contribute) {
   Emitter &b = scatter.b;
   emitPoint(
       b, scatter.op, addLastColumn(scatter, point), error,
@@ -41,7 +42,7 @@ static void emitHostPoint(const HostScatter &scatter, ValueRange point,
         FlatView view(b, memref);
         return load(b, view.elements, view.locate(indices));
       },
-      contribute);
+      [&](ContributeOp site) { return scatter.getPayload(site); }, contribute);
 }
 
 namespace {
@@ -52,11 +53,11 @@ public:
 
 private:
   Expr getKey(ValueRange indices) const;
-  void append(Expr key, Value payload, Expr::Operand length);
-  void appendLanes(Expr key, Value payload, Expr isWanted);
+  void append(Expr key, ValueRange payload, Expr::Operand length);
+  void appendLanes(Expr key, ValueRange payload, Expr isWanted);
   void prefetchInputs(Vectorizer &lanes);
-  void runLanes(Expr number, ValueRange point);
-  void runPoint(Expr number, ValueRange point);
+  void runLanes(ValueRange point);
+  void runPoint(ValueRange point);
   void flush(Expr isLast);
 
   const HostScatter &scatter;
@@ -64,7 +65,8 @@ private:
   Emitter &b;
   /// The most points between two chances to flush.
   int64_t pieceSize;
-  Value keys, payloads;
+  Value keys;
+  Values payloads;
   Variable count{b.index(0)};
 
   Variable expectsRuns{b.i1(false)};
@@ -82,7 +84,8 @@ Traverser::Traverser(const HostScatter &scatter, const Traversal &how)
   int64_t capacity = lookahead + batchSize + pieceSize * sites;
   keys = allocateLocal(b, capacity, b.getIndexType());
   if (how.needsPayloads)
-    payloads = allocateLocal(b, capacity, scatter.getPayloadType());
+    for (Type type : scatter.getPayloadTypes())
+      payloads.push_back(allocateLocal(b, capacity, type));
 }
 
 Expr Traverser::getKey(ValueRange indices) const {
@@ -92,11 +95,11 @@ Expr Traverser::getKey(ValueRange indices) const {
   return key + broadcast(how.numbering.origin, getLaneCount(key.getType()));
 }
 
-void Traverser::append(Expr key, Value payload, Expr::Operand length) {
+void Traverser::append(Expr key, ValueRange payload, Expr::Operand length) {
   Expr position = count.get();
   storeLanes(key, keys, position);
-  if (payloads)
-    storeLanes(b(payload), payloads, position);
+  for (auto [value, buffer] : llvm::zip(payload, payloads))
+    storeLanes(b(value), buffer, position);
   count.set(position + length);
 }
 
@@ -142,8 +145,8 @@ static Expr foldRuns(Kind kind, Expr values, Expr continues) {
   return values;
 }
 
-void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
-  auto appendSome = [&](Value values, Expr mask) {
+void Traverser::appendLanes(Expr key, ValueRange payload, Expr isWanted) {
+  auto appendSome = [&](ValueRange values, Expr mask) {
     // LLVM 22 crashes in its own split of 16 keys, by an aligned store.
     constexpr int64_t half = vectorLanes / 2;
     for (int64_t first : {int64_t(0), half}) {
@@ -151,7 +154,9 @@ void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
         return takeLanes(b(lanes), lanes, first, half);
       };
       Expr own = take(mask);
-      Value kept = values ? compress(take(values), own) : Value();
+      Values kept;
+      for (Value lanes : values)
+        kept.push_back(compress(take(lanes), own));
       append(compress(take(key), own), kept, countSet(own));
     }
   };
@@ -176,14 +181,16 @@ void Traverser::appendLanes(Expr key, Value payload, Expr isWanted) {
   b.ifThenElse(~expectsRuns.get(), appendWanted, [&] {
     auto [own, continues] = findRuns();
     Expr previous = takeLanes(none, own, vectorLanes - 1);
-    Value totals =
-        payload ? foldRuns(scatter.kind, b(payload), continues) : Value();
+    Values totals;
+    for (Value values : payload)
+      totals.push_back(foldRuns(scatter.kind, b(values), continues));
     appendSome(totals, isWanted & own.ne(previous));
   });
 }
 
 /// The hardware alone loses track of the inputs among the scattered accesses.
 void Traverser::prefetchInputs(Vectorizer &lanes) {
+  bool isLastPass = how.consume && how.needsPayloads;
   SmallVector<memref::LoadOp> loads;
   scatter.op->walk([&](memref::LoadOp load) {
     if (scatter.lanes->getSteppedAxis(load) == load.getIndices().size() - 1 &&
@@ -195,15 +202,15 @@ void Traverser::prefetchInputs(Vectorizer &lanes) {
       int64_t size = getByteSize(load.getType());
       for (int64_t at = 0; at < vectorLanes * size; at += cacheLineBytes)
         lanes.prefetchStep(load, (streamBytes + at) / size,
-                           payloads ? locality : Locality::Reused);
+                           isLastPass ? locality : Locality::Reused);
     }
   });
 }
 
-void Traverser::runLanes(Expr number, ValueRange point) {
+void Traverser::runLanes(ValueRange point) {
   ScatterOp op = scatter.op;
   Vectorizer lanes(b, *scatter.lanes, addLastColumn(scatter, point),
-                   vectorLanes, /*isTested=*/true);
+                   vectorLanes);
   Expr fails = broadcast(b.i1(false), vectorLanes);
   op.getBody()->walk([&](Operation *inner) {
     if (Value failure = lanes.getFailure(inner))
@@ -225,40 +232,38 @@ void Traverser::runLanes(Expr number, ValueRange point) {
     Expr isWanted = isReached & inside;
     if (how.keeps)
       isWanted = isWanted & how.keeps(key);
-    Value payload;
-    if (payloads && scatter.columns)
-      payload = broadcast(number, vectorLanes) +
-                b.emit<vector::StepOp>(cast<VectorType>(key.getType()));
-    else if (payloads)
-      payload = lanes.getLanes(site.getValue());
+    Values payload;
+    if (how.needsPayloads)
+      for (Value value : scatter.getPayload(site))
+        payload.push_back(lanes.getLanes(value));
     appendLanes(key, payload, isWanted);
   }
   hasFailed.set(hasFailed.get() | fails.any());
   prefetchInputs(lanes);
 }
 
-void Traverser::runPoint(Expr number, ValueRange point) {
-  emitHostPoint(scatter, point, error, [&](Value value, ValueRange indices) {
-    if (!how.consume)
-      return;
-    Expr key = getKey(indices);
-    b.ifThen(how.keeps ? how.keeps(key) : b.i1(true),
-             [&] { append(key, scatter.columns ? Value(number) : value, 1); });
-    if (scatter.repeats)
-      flush(b.i1(false));
-  });
+void Traverser::runPoint(ValueRange point) {
+  emitHostPoint(scatter, point, error,
+                [&](ValueRange payload, ValueRange indices) {
+                  if (!how.consume)
+                    return;
+                  Expr key = getKey(indices);
+                  b.ifThen(how.keeps ? how.keeps(key) : b.i1(true),
+                           [&] { append(key, payload, 1); });
+                  if (scatter.repeats)
+                    flush(b.i1(false));
+                });
 }
 
 /// Consumes a full batch. The newest updates stay behind, as those to prefetch.
 void Traverser::flush(Expr isLast) {
+
   Expr available = count.get();
   b.ifThen(isLast | available.ge(lookahead + batchSize / 2), [&] {
     Expr end = isLast.select(available, available - lookahead);
     how.consume(
         {keys, payloads, b.index(0), end, available, /*areInOrder=*/true});
-    for (Value buffer : {keys, payloads}) {
-      if (!buffer)
-        continue;
+    for (Value buffer : llvm::concat<const Value>(ArrayRef(keys), payloads)) {
       int64_t step = getVectorLanes(getElementTypeOrSelf(buffer));
       b.forEach(0, available - end, step, [&](Expr to) {
         storeLanes(loadLanes(buffer, end + to, step), buffer, to);
@@ -272,27 +277,27 @@ void Traverser::run(Interval points) {
   Value vectorizes =
       scatter.lanes ? Vectorizer::emitPrecondition(b, *scatter.lanes) : Value();
   Expr::Operand most = how.consume ? pieceSize : INT64_MAX;
-  forEachPiece(
-      points, scatter.pointSizes, most, [&](Interval piece, Values first) {
-        auto getPoint = [&](Expr number) {
-          Values point = first;
-          if (!point.empty())
-            point.back() = number - piece.begin + point.back();
-          return point;
-        };
-        Expr rest = piece.begin;
-        if (scatter.lanes) {
-          expectsRuns.set(1);
-          Expr whole = (piece.end - piece.begin) & -vectorLanes;
-          rest = piece.begin + b(vectorizes).select(whole, 0);
-          b.forEach(piece.begin, rest, vectorLanes,
-                    [&](Expr number) { runLanes(number, getPoint(number)); });
-        }
-        b.forEach(rest, piece.end, 1,
-                  [&](Expr number) { runPoint(number, getPoint(number)); });
-        if (how.consume)
-          flush(piece.end.eq(points.end));
-      });
+  forEachPiece(points, scatter.pointSizes, most,
+               [&](Interval piece, Values first) {
+                 auto getPoint = [&](Expr number) {
+                   Values point = first;
+                   if (!point.empty())
+                     point.back() = number - piece.begin + point.back();
+                   return point;
+                 };
+                 Expr rest = piece.begin;
+                 if (scatter.lanes) {
+                   expectsRuns.set(1);
+                   Expr whole = (piece.end - piece.begin) & -vectorLanes;
+                   rest = piece.begin + b(vectorizes).select(whole, 0);
+                   b.forEach(piece.begin, rest, vectorLanes,
+                             [&](Expr number) { runLanes(getPoint(number)); });
+                 }
+                 b.forEach(rest, piece.end, 1,
+                           [&](Expr number) { runPoint(getPoint(number)); });
+                 if (how.consume)
+                   flush(piece.end.eq(points.end));
+               });
   scatter.failIf(hasFailed.get() | error.exists());
 }
 
@@ -311,7 +316,7 @@ void atomicx::reportFirstError(const HostScatter &scatter) {
       },
       [&](ValueRange at) {
         emitHostPoint(scatter, delinearize(b(at[0]), scatter.pointSizes), error,
-                      [](Value, ValueRange) {});
+                      [](ValueRange, ValueRange) {});
         return Values{b(at[0]) + 1};
       });
   callRuntime(b, "atomicxReportError", {}, error.getFields());

@@ -9,7 +9,6 @@
 #include "../PassDetail.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
@@ -77,13 +76,18 @@ Operation *Variation::findObstacle() const {
 //===----------------------------------------------------------------------===//
 
 Vectorizer::Vectorizer(Emitter &b, const Variation &variation, ValueRange point,
-                       int64_t lanes, bool isTested)
+                       int64_t lanes)
     : b(b), variation(variation),
       first(point[variation.coordinate.getArgNumber()]), lanes(lanes),
-      isTested(isTested) {
+      isTested(true) {
   computed.map(variation.coordinate.getOwner()->getArguments(), point);
   computed.erase(Value(variation.coordinate));
 }
+
+Vectorizer::Vectorizer(Emitter &b, const Variation &variation, Value first,
+                       IRMapping known)
+    : b(b), variation(variation), first(first), lanes(1), isTested(false),
+      computed(std::move(known)) {}
 
 Vectorizer Vectorizer::movedTo(Value otherFirst, int64_t otherLanes) const {
   Vectorizer moved = *this;
@@ -182,12 +186,16 @@ Values Vectorizer::getIndices(ValueRange indices) {
   });
 }
 
+Expr Vectorizer::locate(memref::LoadOp load) {
+  return FlatView(b, load.getMemRef()).locate(getIndices(load.getIndices()));
+}
+
 void Vectorizer::prefetchStep(memref::LoadOp load, Expr::Operand distance,
                               Locality locality) {
   FlatView view(b, load.getMemRef());
   Values indices = getIndices(load.getIndices());
-  if (std::optional<size_t> axis = variation.getSteppedAxis(load))
-    indices[*axis] = b(indices[*axis]) + distance;
+  Value &stepped = indices[*variation.getSteppedAxis(load)];
+  stepped = b(stepped) + distance;
   prefetch(view.elements, view.locate(indices), locality);
 }
 
@@ -225,7 +233,7 @@ void Vectorizer::emitOp(Operation *op) {
 
   int64_t ownLanes = variation.varies(op) ? lanes : 1;
   auto getOwn = [&](Value value) { return broadcast(get(value), ownLanes); };
-  if (auto branch = dyn_cast<scf::IfOp>(op); branch && isTested) {
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
     Expr condition = getOwn(branch.getCondition());
     for (auto [result, ifTrue, ifFalse] :
          llvm::zip_equal(branch.getResults(), branch.thenYield().getResults(),
@@ -236,12 +244,10 @@ void Vectorizer::emitOp(Operation *op) {
     return;
   }
 
-  visitUsedValuesDefinedAbove(op->getRegions(),
-                              [&](OpOperand *use) { get(use->get()); });
   Values operands;
   for (Value operand : op->getOperands())
     operands.push_back(getOwn(operand));
-  if (isTested && isDivision(op)) {
+  if (isDivision(op)) {
     Expr traps = emitTraps(op, b(operands[0]), b(operands[1]));
     failures[op] = traps;
     operands[1] = traps.select(1, operands[1]);

@@ -44,10 +44,14 @@ private:
 /// lanes where it would fail.
 class Vectorizer {
 public:
-  /// `point` is the first of the points. Unless `isTested`, only values that
-  /// are known to be free of errors may be asked for.
+  /// For the points from `point` on, with tests.
   Vectorizer(Emitter &b, const Variation &variation, ValueRange point,
-             int64_t lanes, bool isTested);
+             int64_t lanes);
+  /// For one point that has passed its tests, at `first` along the axis.
+  /// `known` has all that is needed and does not vary. Every load that varies
+  /// must step.
+  Vectorizer(Emitter &b, const Variation &variation, Value first,
+             IRMapping known);
 
   /// Whether a tested region may run this way for every point. It holds the
   /// tests that need not be made in the loop.
@@ -65,8 +69,9 @@ public:
   Expr isInside(Value memref, ValueRange indices);
   /// The lanes in which `op`, if it is reached, fails; null if it cannot.
   Value getFailure(Operation *op);
-  /// Prefetches what `load`, which steps or does not vary, reads `distance`
-  /// points later.
+  /// Where the first lane of `load`, which steps, reads in its `FlatView`.
+  Expr locate(memref::LoadOp load);
+  /// Prefetches what such a load reads `distance` points later.
   void prefetchStep(memref::LoadOp load, Expr::Operand distance,
                     Locality locality);
   /// Whether `value` has been computed, and something depends on that.
