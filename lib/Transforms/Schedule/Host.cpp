@@ -5,11 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
-#include "../Division.h"
 #include "../Kinds.h"
 #include "../PassDetail.h"
-
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 using namespace mlir::atomicx;
@@ -28,20 +25,6 @@ static Numbering numberByAddress(Emitter &b, const FlatView &view) {
     numbering.span = numbering.span + reach + backwards * 2;
   }
   return numbering;
-}
-
-/// Whether `op`, which varies along `columns`, only computes the value of a row
-/// in a way that cannot fail between its first and its last element.
-static bool staysInRow(Operation *op, const Variation &columns) {
-  if (auto site = dyn_cast<ContributeOp>(op))
-    return !site.getIndices().empty() &&
-           site.getIndices().back() == columns.coordinate &&
-           llvm::none_of(site.getIndices().drop_back(),
-                         [&](Value index) { return columns.varies(index); });
-  if (auto load = dyn_cast<memref::LoadOp>(op))
-    return columns.getSteppedAxis(load).has_value();
-  return op->getNumRegions() == 0 && !isDivision(op) &&
-         !isa<cf::AssertOp>(op) && !op->hasTrait<OpTrait::IsTerminator>();
 }
 
 static bool isInLoop(ContributeOp site, ScatterOp op) {
@@ -72,15 +55,8 @@ static void findRows(HostScatter &scatter) {
     return;
   Variation columns(op, op.getPoint().size() - 1);
   ContributeOp site = scatter.sites.front();
-  bool isRow = columns.varies(site);
-  SmallVector<memref::LoadOp> loads;
-  op.getBody()->walk([&](Operation *inner) {
-    if (!columns.varies(inner))
-      return;
-    isRow &= staysInRow(inner, columns);
-    if (auto load = dyn_cast<memref::LoadOp>(inner))
-      loads.push_back(load);
-  });
+  bool isRow =
+      columns.varies(site) && columns.onlySteps(op.getDestType().getRank() - 1);
   Values payload = findShared(site.getValue(), columns);
   isRow &= llvm::all_of(ValueRange(payload).getTypes(), [](Type type) {
     return isValueType(type) && !isa<VectorType, LLVM::LLVMPointerType>(type);
@@ -90,7 +66,10 @@ static void findRows(HostScatter &scatter) {
     return;
 
   scatter.columns = columns;
-  scatter.rowLoads = loads;
+  op.walk([&](memref::LoadOp load) {
+    if (columns.varies(load.getResult()))
+      scatter.rowLoads.push_back(load);
+  });
   scatter.rowPayload = payload;
   scatter.width = scatter.b(scatter.pointSizes.pop_back_val());
   // Columns beyond the destination are dropped once, for all rows.
@@ -187,9 +166,14 @@ bool atomicx::isStream(memref::LoadOp load) {
 }
 
 Interval atomicx::share(Expr size, Expr task, Value tasks, Expr::Operand unit) {
-  Emitter &b = size.getEmitter();
-  Expr each = size.ceilDiv(b(tasks) * unit) * unit;
-  return {(task * each).min(size), ((task + 1) * each).min(size)};
+  // The first tasks take one unit more than the others.
+  Expr units = size.ceilDiv(unit);
+  auto findStart = [&](Expr number) {
+    Expr start = number * (units / tasks);
+    return ((start + number.min(units % tasks)) * unit).min(size);
+  };
+  Expr begin = findStart(task);
+  return {begin, findStart(task + 1)};
 }
 
 void atomicx::forEachPiece(Interval numbers, ValueRange sizes,

@@ -40,19 +40,19 @@ static Expr getRowBytes(const HostScatter &scatter) {
   return scatter.width * getByteSize(scatter.element);
 }
 
-/// Whether the batches are enough to keep that many threads about equally busy.
+/// Whether there is a batch for each thread.
 static Expr splitsBatches(const HostScatter &scatter, Expr threads) {
-  if (!hasBatchAxis(scatter))
-    return scatter.b.i1(false);
-  Expr batches = scatter.b(scatter.pointSizes.front());
-  return batches.ge(threads * 3) | (batches % threads).eq(0);
+  return hasBatchAxis(scatter) ? threads.le(scatter.pointSizes.front())
+                               : scatter.b.i1(false);
 }
 
 Expr atomicx::countSlices(const HostScatter &scatter, Expr threads) {
   // Finding a row's owner costs about as much as applying this much of it.
   constexpr int64_t scanBytes = 32;
   Expr scanners = (getRowBytes(scatter) / scanBytes).max(2);
-  return splitsBatches(scatter, threads).select(threads, scanners.min(threads));
+  if (hasBatchAxis(scatter))
+    scanners = scanners.max(scatter.pointSizes.front());
+  return scanners.min(threads);
 }
 
 /// Hashes blocks of 1,024 elements, so that cells share few cache lines.
@@ -110,9 +110,17 @@ void atomicx::emitInPlace(const HostScatter &scatter, Expr slices,
                           Expr threads) {
   Emitter &b = scatter.b;
   const Numbering &numbering = scatter.strided;
+  Expr batchSize = multiply(
+      b,
+      ValueRange(scatter.pointSizes).drop_front(!scatter.pointSizes.empty()));
+  // Where the batches share their indices, testing the last one tests them all.
+  Expr tested = hasBatchAxis(scatter) && Variation(scatter.op, 0).onlySteps(0)
+                    ? batchSize
+                    : scatter.points;
   scatter.parallel(threads, [&](Expr task) {
-    traverse(scatter, share(scatter.points, task, threads, vectorLanes),
-             {numbering});
+    Interval own = share(tested, task, threads, vectorLanes);
+    Expr first = scatter.points - tested;
+    traverse(scatter, {first + own.begin, first + own.end}, {numbering});
   });
 
   auto applySlice = [&](Expr task) {
@@ -123,10 +131,7 @@ void atomicx::emitInPlace(const HostScatter &scatter, Expr slices,
       return share(size, isSplit.select(task, 0), isSplit.select(slices, 1),
                    unit);
     };
-    Interval points =
-        shareIf(byBatch, scatter.points,
-                multiply(b, ValueRange(scatter.pointSizes)
-                                .drop_front(!scatter.pointSizes.empty())));
+    Interval points = shareIf(byBatch, scatter.points, batchSize);
     Interval columns = shareIf(byColumns, scatter.width, vectorLanes);
 
     Interval cells =

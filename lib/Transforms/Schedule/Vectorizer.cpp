@@ -7,6 +7,7 @@
 #include "Vectorizer.h"
 #include "../Division.h"
 #include "../PassDetail.h"
+#include "atomicx/Dialect/Search.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -41,6 +42,23 @@ std::optional<size_t> Variation::getSteppedAxis(memref::LoadOp load) const {
       llvm::count_if(indices, [&](Value index) { return varies(index); }) != 1)
     return std::nullopt;
   return step - indices.begin();
+}
+
+bool Variation::onlySteps(int64_t destAxis) const {
+  auto doesMore = [&](Operation *op) {
+    if (op == scatter || !varies(op))
+      return false;
+    if (auto site = dyn_cast<ContributeOp>(op))
+      return llvm::any_of(llvm::enumerate(site.getIndices()), [&](auto index) {
+        return int64_t(index.index()) == destAxis ? index.value() != coordinate
+                                                  : varies(index.value());
+      });
+    if (auto load = dyn_cast<memref::LoadOp>(op))
+      return !getSteppedAxis(load);
+    return op->getNumRegions() > 0 || isDivision(op) || isa<cf::AssertOp>(op) ||
+           op->hasTrait<OpTrait::IsTerminator>();
+  };
+  return destAxis >= 0 && !containsOp(scatter, doesMore);
 }
 
 static bool isLaneType(Type type) {

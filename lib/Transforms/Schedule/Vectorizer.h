@@ -26,6 +26,10 @@ public:
   /// The axis of its memref along which `load` steps, if the coordinate is that
   /// index, and no other varies.
   std::optional<size_t> getSteppedAxis(memref::LoadOp load) const;
+  /// Whether the coordinate only steps through inputs, for the contributions'
+  /// values, and along `destAxis` of the destination. Then no point can fail
+  /// unless the last along this axis does.
+  bool onlySteps(int64_t destAxis) const;
   /// Whether `op`, which varies, has a vector form.
   static bool hasVectorForm(Operation *op);
   /// The first op that keeps the whole region from being vectorized, or null.
