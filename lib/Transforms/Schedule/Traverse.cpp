@@ -69,7 +69,9 @@ private:
   Values payloads;
   Variable count{b.index(0)};
 
-  Variable expectsRuns{b.i1(false)};
+  Variable startsPiece{b.i1(false)};
+  /// How many keys equal their neighbour's in the piece's first lanes.
+  Variable repeats{b.index(0)};
   Variable hasFailed{b.i1(false)};
   FirstError error{b};
 };
@@ -131,6 +133,14 @@ static Expr takeLanes(Expr low, Value high, int64_t first,
       low, high, llvm::to_vector(llvm::seq(first, first + count)));
 }
 
+static Expr reduceLanes(Kind kind, Expr lanes) {
+  for (int64_t half = vectorLanes / 2; half > 0; half /= 2) {
+    Expr low = takeLanes(lanes, lanes, 0, half);
+    lanes = applyKind(kind, low, takeLanes(lanes, lanes, half, half));
+  }
+  return lanes.getEmitter().emit<vector::ExtractOp>(lanes, 0);
+}
+
 /// Gives each lane the total from there to the end of its run. A run goes on
 /// where `continues` holds.
 static Expr foldRuns(Kind kind, Expr values, Expr continues) {
@@ -168,23 +178,33 @@ void Traverser::appendLanes(Expr key, ValueRange payload, Expr isWanted) {
     return appendWanted();
 
   // Updates of one element would each wait for the last, through memory.
-  // Looking for runs has a cost too, so it stops until the next piece if it
-  // fails.
   Expr none = b.constant(key.getType(), -1);
   auto findRuns = [&] {
     Expr own = isWanted.select(key, -2);
     return std::pair(own, own.eq(takeLanes(own, none, 1)));
   };
-  b.ifThen(expectsRuns.get(), [&] {
-    expectsRuns.set(countSet(findRuns().second).ge(vectorLanes / 4));
-  });
-  b.ifThenElse(~expectsRuns.get(), appendWanted, [&] {
+  auto appendRuns = [&] {
     auto [own, continues] = findRuns();
-    Expr previous = takeLanes(none, own, vectorLanes - 1);
     Values totals;
     for (Value values : payload)
       totals.push_back(foldRuns(scatter.kind, b(values), continues));
-    appendSome(totals, isWanted & own.ne(previous));
+    appendSome(totals,
+               isWanted & own.ne(takeLanes(none, own, vectorLanes - 1)));
+  };
+  auto appendOneRun = [&] {
+    Values total;
+    for (Value values : payload)
+      total.push_back(reduceLanes(scatter.kind, b(values)));
+    append(b.emit<vector::ExtractOp>(key, 0), total, 1);
+  };
+  // The first lanes of a piece decide for all of it, which predicts well.
+  b.ifThen(startsPiece.get(),
+           [&] { repeats.set(countSet(findRuns().second)); });
+  b.ifThenElse(repeats.get().lt(vectorLanes / 4), appendWanted, [&] {
+    Expr firstKey = broadcast(b.emit<vector::ExtractOp>(key, 0), vectorLanes);
+    Expr isOneRun = repeats.get().eq(vectorLanes - 1) &
+                    ~(key.ne(firstKey) | ~isWanted).any();
+    b.ifThenElse(isOneRun, appendOneRun, appendRuns);
   });
 }
 
@@ -240,6 +260,7 @@ void Traverser::runLanes(ValueRange point) {
   }
   hasFailed.set(hasFailed.get() | fails.any());
   prefetchInputs(lanes);
+  startsPiece.set(0);
 }
 
 void Traverser::runPoint(ValueRange point) {
@@ -287,7 +308,7 @@ void Traverser::run(Interval points) {
                  };
                  Expr rest = piece.begin;
                  if (scatter.lanes) {
-                   expectsRuns.set(1);
+                   startsPiece.set(1);
                    Expr whole = (piece.end - piece.begin) & -vectorLanes;
                    rest = piece.begin + b(vectorizes).select(whole, 0);
                    b.forEach(piece.begin, rest, vectorLanes,
