@@ -18,7 +18,9 @@ def forms(problem: Problem) -> list[Form]:
 
     def bincount() -> None:
         totals = np.bincount(problem.flat_index(), problem.values, problem.rows)
-        np.add(flat, totals, out=flat, casting="unsafe")
+        # Repeated timings pile up in f16.
+        with np.errstate(over="ignore"):
+            np.add(flat, totals, out=flat, casting="unsafe")
 
     def by_column() -> None:
         values = problem.materialized()
