@@ -40,6 +40,13 @@ with raises(IndexError, "index 4 .* size 4"):
     scatter(out, [0, 4], np.ones((3, 2), np.float32), axis=1)
 assert not out.any()
 
+# Private copies take updates before all have been tested, so this row must not be read.
+os.environ["ATOMICX_SCHEDULE"] = "private"
+sources = np.where(np.arange(4096) == 100, 2**40, 0)
+with raises(IndexError, f"index {2**40} .* size 3 in an input"):
+    scatter(out, np.zeros(4096, int), np.ones((3, 4), np.float32), gather=sources)
+os.environ["ATOMICX_SCHEDULE"] = "serial"
+
 
 def compile_function(body, target="cpu"):
     return atomicx.compile(

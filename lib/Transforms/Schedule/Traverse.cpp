@@ -250,6 +250,9 @@ void Traverser::runLanes(ValueRange point) {
       indices.push_back(lanes.get(index));
     Expr key = broadcast(getKey(indices), vectorLanes);
     Expr isWanted = isReached & inside;
+    // A row is read later, without tests, even if the call then fails.
+    if (scatter.columns)
+      isWanted = isWanted & ~fails;
     if (how.keeps)
       isWanted = isWanted & how.keeps(key);
     Values payload;
