@@ -240,9 +240,12 @@ Expr Owners::run(Expr mostUpdates, Expr rivalThreads) {
   scatter.unlessFailed([&] {
     auto [length, fullest] = turnCountsIntoPlaces();
     Expr count = length;
-    // Half as long again as an even share is still worth the counting.
+    // Half as long again as an even share is still worth the counting. The
+    // rival
+    // would run all points, even where their runs have left few updates.
+    Expr rivalWork = count.max(scatter.points);
     isDone.set(count.le(mostUpdates) &
-               (fullest * rivalThreads * 2).le(count * 3));
+               (fullest * rivalThreads * 2).le(rivalWork * 3));
     b.ifThen(isDone.get(), [&] { listAndApply(count); });
   });
   releaseScratch(b, scratch);
