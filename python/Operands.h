@@ -1,5 +1,4 @@
-//===- Operands.h - From Python's objects to the C API, and back -*- C++
-//-*-===//
+//===- Operands.h - Python objects for the C API ----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

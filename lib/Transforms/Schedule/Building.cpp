@@ -208,6 +208,23 @@ Expr atomicx::broadcast(Expr value, int64_t lanes) {
       withLanes(value.getType(), lanes), value);
 }
 
+/// Both as vectors, if one is.
+static std::pair<Expr, Expr> matchLanes(Expr lhs, Expr rhs) {
+  int64_t lanes =
+      std::max(getLaneCount(lhs.getType()), getLaneCount(rhs.getType()));
+  return {broadcast(lhs, lanes), broadcast(rhs, lanes)};
+}
+
+Expr atomicx::areInside(Emitter &b, ValueRange indices, ValueRange sizes) {
+  Expr inside = b.i1(true);
+  for (auto [index, size] : llvm::zip_equal(indices, sizes)) {
+    auto [lhs, rhs] = matchLanes(b(index), b(size));
+    std::tie(lhs, rhs) = matchLanes(inside, lhs.lt(rhs));
+    inside = lhs & rhs;
+  }
+  return inside;
+}
+
 Expr atomicx::loadLanes(Value memref, Expr position, int64_t lanes) {
   Emitter &b = position.getEmitter();
   if (lanes == 1)

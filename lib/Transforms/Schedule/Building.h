@@ -1,5 +1,4 @@
-//===- Building.h - Variables, functions and views for schedules -*- C++
-//-*-===//
+//===- Building.h - Building blocks for schedules ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -73,6 +72,8 @@ struct FlatView {
 Type withLanes(Type type, int64_t lanes);
 /// `value` in each of `lanes`, unless it is a vector already.
 Expr broadcast(Expr value, int64_t lanes);
+/// Whether each index is below its size, lane by lane if any is a vector.
+Expr areInside(Emitter &b, ValueRange indices, ValueRange sizes);
 /// These access neighbouring elements of a memref of rank 1.
 Expr loadLanes(Value memref, Expr position, int64_t lanes);
 void storeLanes(Expr value, Value memref, Value position);

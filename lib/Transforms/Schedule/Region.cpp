@@ -163,13 +163,6 @@ Values FirstError::getFields() const {
 namespace {
 /// Puts tests around the ops in a copy of the region.
 struct PointTests {
-  Expr isInside(ValueRange indices, ValueRange sizes) {
-    Expr inside = b.i1(true);
-    for (auto [index, size] : llvm::zip_equal(indices, sizes))
-      inside = inside & b(index).lt(size);
-    return inside;
-  }
-
   void recordBadIndex(AtomicxErrorCode code, Operation *op, ValueRange indices,
                       ValueRange sizes) {
     for (auto [index, size] : llvm::zip_equal(indices, sizes)) {
@@ -192,7 +185,7 @@ struct PointTests {
   void test(memref::LoadOp op) {
     Values sizes = getSizes(b, op.getMemRef());
     Values result = b.ifElse(
-        isInside(op.getIndices(), sizes),
+        areInside(b, op.getIndices(), sizes),
         [&] { return Values{load(op.getMemRef(), op.getIndices())}; },
         [&] {
           recordBadIndex(AtomicxBadLoad, op, op.getIndices(), sizes);
@@ -207,7 +200,7 @@ struct PointTests {
     Values sizes = getSizes(b, scatter.getDest());
     ValueRange indices = op.getIndices().take_front(sizes.size());
     ValueRange payload = op.getIndices().drop_front(sizes.size());
-    Expr inside = isInside(indices, sizes);
+    Expr inside = areInside(b, indices, sizes);
     b.ifThen(inside & isValid.get(), [&] { contribute(payload, indices); });
     if (!scatter.getDrop())
       b.ifThen(~inside, [&] {

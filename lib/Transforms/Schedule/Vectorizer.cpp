@@ -165,23 +165,6 @@ Expr Vectorizer::getReach(Operation *op) {
          (op->getBlock() == branch.thenBlock() ? condition : ~condition);
 }
 
-/// Both as vectors, if one is.
-static std::pair<Expr, Expr> matchLanes(Expr lhs, Expr rhs) {
-  int64_t lanes =
-      std::max(getLaneCount(lhs.getType()), getLaneCount(rhs.getType()));
-  return {broadcast(lhs, lanes), broadcast(rhs, lanes)};
-}
-
-static Expr areInside(Emitter &b, ValueRange indices, ValueRange sizes) {
-  Expr inside = b.i1(true);
-  for (auto [index, size] : llvm::zip(indices, sizes)) {
-    auto [lhs, rhs] = matchLanes(b(index), b(size));
-    std::tie(lhs, rhs) = matchLanes(inside, lhs.lt(rhs));
-    inside = lhs & rhs;
-  }
-  return inside;
-}
-
 Expr Vectorizer::isInside(Value memref, ValueRange indices) {
   Values values = llvm::map_to_vector<6>(
       indices, [&](Value index) -> Value { return get(index); });
@@ -231,8 +214,8 @@ Expr Vectorizer::emitLoad(memref::LoadOp load) {
                                                   });
   Expr position = view.locate(indices);
   if (isTested) {
-    Expr inside =
-        areInside(b, ValueRange(indices).drop_back(steps), view.sizes);
+    Expr inside = areInside(b, ValueRange(indices).drop_back(steps),
+                            ValueRange(view.sizes).drop_back(steps));
     failures[load] = ~inside;
     position = inside.select(
         position, broadcast(view.offset, getLaneCount(position.getType())));

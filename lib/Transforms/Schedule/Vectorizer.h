@@ -1,5 +1,4 @@
-//===- Vectorizer.h - A scatter's region for several points at once -*- C++
-//-*-===//
+//===- Vectorizer.h - A region for several points at once -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
